@@ -1,0 +1,10 @@
+//! The platforms. Only a channel knows its limits, its markup and its wire format.
+
+mod backoff;
+pub mod discord;
+mod download;
+pub mod markup;
+pub mod telegram;
+
+pub use backoff::Backoff;
+pub use download::save_body;

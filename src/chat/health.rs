@@ -1,0 +1,30 @@
+//! How a channel is doing, for `/status` and the log.
+
+use chrono::{DateTime, Utc};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Health {
+    /// The bot's name, once the platform has accepted the token.
+    pub bot: Option<String>,
+    pub last_heard: Option<DateTime<Utc>>,
+    pub problem: Option<Problem>,
+}
+
+/// Each has its explanation and fix in the language files. None holds a token or a URL.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Problem {
+    WrongToken,
+    /// Discord's Message Content switch is off, so only direct chats, mentions and slash commands are heard.
+    MissingIntent,
+    /// Another program is polling with this token.
+    SecondPoller,
+    /// A webhook is taking this bot's updates.
+    Webhook,
+    /// After many starts in a row, the next login waits so that Discord doesn't reset the token.
+    LoginsSpaced {
+        until: DateTime<Utc>,
+    },
+    Unreachable(String),
+    /// What arrives can't be written down, so the platform is not told that we have it.
+    CannotStore(String),
+}

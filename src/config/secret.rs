@@ -1,0 +1,28 @@
+//! A token that won't print itself.
+
+use std::fmt;
+
+use serde::Deserialize;
+
+#[derive(Clone, PartialEq, Eq, Deserialize)]
+#[serde(from = "String")]
+pub struct Secret(String);
+
+impl Secret {
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Pasted tokens often bring white space along.
+impl From<String> for Secret {
+    fn from(token: String) -> Self {
+        Self(token.trim().to_owned())
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}

@@ -1,0 +1,1 @@
+//! Sorts a brain dump into tasks, ideas, decisions, people and notes, by rules.

@@ -1,0 +1,1 @@
+//! Reads the time out of a Korean or English sentence.

@@ -1,0 +1,1 @@
+//! A fake Discord on loopback: gateway, REST and CDN.

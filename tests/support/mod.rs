@@ -1,0 +1,44 @@
+//! Fakes of the far side, and what tests need to drive them.
+
+pub mod discord;
+pub mod phone;
+pub mod speech;
+pub mod telegram;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// A file of outside test data. Says so and returns None when it isn't there.
+pub fn outside_data(name: &str) -> Option<PathBuf> {
+    let folder = std::env::var_os("BISEO_TEST_DATA")
+        .map_or_else(|| PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/data"), PathBuf::from);
+    let path = folder.join(name);
+    if !path.exists() {
+        skipped(&format!("checks that need {name}; BISEO_TEST_DATA names its folder"));
+        return None;
+    }
+    Some(path)
+}
+
+/// Writes past the test harness's capture, once for each thing skipped.
+pub fn skipped(what: &str) {
+    use std::io::Write;
+    static SAID: std::sync::Mutex<Vec<String>> = std::sync::Mutex::new(Vec::new());
+    let mut said = SAID.lock().unwrap();
+    if !said.iter().any(|earlier| earlier == what) {
+        said.push(what.to_owned());
+        writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+    }
+}
+
+/// Waits for something that another task or process is about to do. The deadline only turns a hang into a failure.
+pub async fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(2)).await;
+    }
+}

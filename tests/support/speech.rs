@@ -1,0 +1,1 @@
+//! Speech fixtures and the model that tests share.

@@ -1,0 +1,1 @@
+//! Real whisper on real audio files.
