@@ -1,6 +1,7 @@
 //! Fakes of the far side, and what tests need to drive them.
 
 pub mod discord;
+pub mod intake;
 pub mod phone;
 pub mod speech;
 pub mod telegram;
