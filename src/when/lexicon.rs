@@ -1,0 +1,95 @@
+//! The vocabulary of dates and times, from `config/words/when.toml`, which explains each list.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::mention::Role;
+use super::said::{Part, Unit};
+use super::words::{Table, Words};
+
+pub static WORDS: LazyLock<Lexicon> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../config/words/when.toml")).expect("the embedded word lists are valid")
+});
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lexicon {
+    pub ignored: Words,
+    pub unclear: Words,
+    pub unclear_after: Words,
+    pub corrections: Words,
+    pub hesitations: Words,
+    pub denials: Words,
+    pub closers: Words,
+    pub counted: Words,
+    pub meals: Words,
+    pub every: Words,
+    pub every_after: Words,
+    pub recent: Words,
+    pub ahead: Words,
+    pub ahead_after: Words,
+    pub within_after: Words,
+    pub ago: Words,
+    pub before: Words,
+    pub from: Words,
+    pub about: Words,
+    pub half: Words,
+    pub one: Words,
+    pub of: Words,
+    pub the: Words,
+    pub and: Words,
+    pub range: Words,
+    pub oclock: Words,
+    pub hour_mark: Words,
+    pub minute_mark: Words,
+    pub day_mark: Words,
+    pub month_mark: Words,
+    pub year_mark: Words,
+    pub ordinal_marks: Words,
+    pub past: Words,
+    pub to: Words,
+    pub quarter: Words,
+    pub half_past: Words,
+    pub oh: Words,
+    pub at: Words,
+    pub am: Words,
+    pub pm: Words,
+    pub noon: Words,
+    pub midnight: Words,
+    pub tonight: Words,
+    pub last_night: Words,
+    pub weekend: Words,
+    pub workdays: Words,
+    pub end_of: Words,
+    pub start_of: Words,
+    pub end: Words,
+    pub start: Words,
+    pub month_end: Words,
+    pub year_end: Words,
+    pub day_end: Words,
+    pub morning_hints: Words,
+    pub evening_hints: Words,
+    pub doubtful: Words,
+    pub copulas: Words,
+    pub particles: Words,
+    pub through: Words,
+    pub leads: Table<Role>,
+    pub tails: Table<Role>,
+    pub days: Table<i32>,
+    pub shifts: Table<i32>,
+    pub shifted_weeks: Table<i32>,
+    pub shifted_months: Table<i32>,
+    pub shifted_years: Table<i32>,
+    pub units: Table<Unit>,
+    pub repeats: Table<Unit>,
+    pub minutes: Table<i32>,
+    pub day_counts: Table<i32>,
+    pub parts: Table<Part>,
+    pub weekdays: Table<i32>,
+    pub weekday_letters: Table<i32>,
+    pub months: Table<i32>,
+    pub numbers: Table<i32>,
+    pub sino_numbers: Table<i32>,
+    pub ordinals: Table<i32>,
+}
