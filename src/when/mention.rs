@@ -27,6 +27,8 @@ pub enum Role {
     Aside,
     /// "Not Friday".
     Denied,
+    /// "Every other Monday": about time, but beyond reading.
+    Unclear,
 }
 
 #[derive(Clone, Debug)]
@@ -41,44 +43,46 @@ pub struct Mention {
 /// No real phrase has more pieces, and the bound keeps the scan linear.
 const MOST_PIECES: usize = 12;
 
-/// The time phrases of lower-case, single-spaced text. None if one of them can't be understood.
-pub fn mentions(text: &str) -> Option<Vec<Mention>> {
+/// The time phrases of lower-case, single-spaced text.
+pub fn mentions(text: &str) -> Vec<Mention> {
     let mut found: Vec<Mention> = Vec::new();
     let mut done = 0;
     for start in word_starts(text) {
         let here = &text[start..];
         if start < done {
             continue;
-        } else if W.unclear.starts(here) {
-            return None;
-        } else if let Some(rest) = W.ignored.take(here).or_else(|| hour_range(here)) {
+        }
+        if let Some(rest) = W.ignored.take(here).or_else(|| hour_range(here)) {
             done = text.len() - rest.len();
             continue;
         }
         let corrects = found.last().is_some_and(|last| last.sure && is_correction(text, last, start));
-        let Some((mention, trust)) = mention(text, start) else {
-            // "3pm, no, 4" changes something, but what?
-            if corrects && number(here).is_some_and(|(_, rest)| ends_word(rest) && is_closed(rest)) {
-                return None;
-            }
-            continue;
-        };
-        done = mention.span.end;
-        if trust == Trust::Unclear || (mention.sure && W.unclear_after.take_word(&text[done..]).is_some()) {
-            return None;
+        // "3pm, no, 4" changes something, but what?
+        let loose_number = || number(here).filter(|(_, rest)| corrects && ends_word(rest) && is_closed(rest));
+        let next = (W.unclear.take(here).map(|rest| unclear(text, start, rest)))
+            .or_else(|| mention(text, start))
+            .or_else(|| loose_number().map(|(_, rest)| unclear(text, start, rest)));
+        let Some(mut next) = next else { continue };
+        done = next.span.end;
+        if next.sure && W.unclear_after.take_word(&text[done..]).is_some() {
+            next.role = Role::Unclear;
         }
         match found.last_mut() {
             Some(last) if corrects => {
-                last.said = last.said.corrected(mention.said);
+                last.said = last.said.corrected(next.said);
                 last.span.end = done;
-                if mention.role != Role::When || last.role == Role::Denied {
-                    last.role = mention.role;
+                if next.role != Role::When || last.role == Role::Denied {
+                    last.role = next.role;
                 }
             }
-            _ => found.push(mention),
+            _ => found.push(next),
         }
     }
-    Some(found)
+    found
+}
+
+fn unclear(text: &str, start: usize, rest: &str) -> Mention {
+    Mention { span: start..text.len() - rest.len(), said: Said::default(), role: Role::Unclear, sure: true }
 }
 
 /// "3-4pm" and "3 or 4pm" name no one hour, so they stay in the text.
@@ -106,7 +110,7 @@ fn is_correction(text: &str, last: &Mention, start: usize) -> bool {
     corrects && gap.is_empty()
 }
 
-fn mention(text: &str, start: usize) -> Option<(Mention, Trust)> {
+fn mention(text: &str, start: usize) -> Option<Mention> {
     let here = &text[start..];
     let lead = W.leads.take(here).filter(|_| piece(here, Said::default()).is_none());
     let (mut role, mut rest) = lead.unwrap_or((Role::When, here));
@@ -115,7 +119,7 @@ fn mention(text: &str, start: usize) -> Option<(Mention, Trust)> {
         let Some((next, trust, after)) = next_piece(rest, said, count == 0) else { break };
         if trust == Trust::Unclear {
             if ends_word(after) || is_particle(after) {
-                return Some((Mention { span: start..start, said, role, sure: false }, trust));
+                return Some(unclear(text, start, after));
             }
             break;
         }
@@ -147,7 +151,7 @@ fn mention(text: &str, start: usize) -> Option<(Mention, Trust)> {
         }
         rest = after;
     }
-    best.map(|mention| (mention, Trust::Sure))
+    best
 }
 
 /// The piece that goes on with a phrase, past a comma, a bracket or a small word such as "on".

@@ -81,7 +81,7 @@ pub fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
 pub fn read(text: &str, now: DateTime<Tz>) -> Option<Reading> {
     let text = single_spaced(text);
     let lower = text.to_ascii_lowercase();
-    let chosen = choose(mentions(&lower)?, owner_day(now))?;
+    let chosen = choose(understood(&lower)?, owner_day(now))?;
     let mut said = chosen.iter().try_fold(Said::default(), |all, mention| all.and(mention.said))?;
     if said.weekdays == Some(WORKDAYS) && said.shift.is_none() {
         // "평일 8시" repeats; "평일에 은행 가기" names no day.
@@ -103,6 +103,19 @@ pub fn read(text: &str, now: DateTime<Tz>) -> Option<Reading> {
     Some(Reading { due, repeat, rest })
 }
 
+/// Where the time phrases of [`single_spaced`] text lie, in order, so that nobody cuts through one.
+pub(crate) fn phrases(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
+    mentions(&text.to_ascii_lowercase())
+        .into_iter()
+        .filter(|mention| mention.sure)
+        .map(|mention| mention.span)
+}
+
+/// The mentions in a sentence, unless one of them is beyond reading.
+fn understood(lower: &str) -> Option<Vec<Mention>> {
+    Some(mentions(lower)).filter(|found| found.iter().all(|mention| mention.role != Role::Unclear))
+}
+
 /// The mentions that say when, out of all in a sentence. None if there are none, or if they disagree.
 fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
     let repeats = found.iter().any(|mention| mention.sure && mention.said.every.is_some());
@@ -113,6 +126,11 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
         let only_year = *said
             == Said { year: said.year, shift: said.shift.filter(|by| by.1 == Unit::Year), ..Said::default() };
         *sure && !only_year && said.recent.is_none() && !matches!(role, Role::Aside | Role::Denied)
+    });
+    // "Flights for May" are not booked in May.
+    let one_day = |said| calendar::days(said, today, false).is_none_or(|(first, last)| first == last);
+    found.retain(|it| {
+        it.role != Role::Topic || it.span.start == 0 || !it.said.names_day() || one_day(it.said)
     });
     if found.iter().any(|mention| mention.role != Role::Topic) {
         found.retain(|mention| mention.role != Role::Topic);
@@ -156,7 +174,7 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
 pub fn period(text: &str, now: DateTime<Tz>) -> Option<Period> {
     let text = single_spaced(text);
     let today = owner_day(now);
-    let mut found = mentions(&text.to_ascii_lowercase())?;
+    let mut found = understood(&text.to_ascii_lowercase())?;
     // Unlike "march", "3월" is a month wherever it stands.
     let korean_month =
         |mention: &Mention| mention.said.month.is_some() && !text[mention.span.clone()].is_ascii();

@@ -69,6 +69,17 @@ impl Words {
         self.take(text).is_some()
     }
 
+    /// Whether `word` is one of these, exactly.
+    pub fn has(&self, word: &str) -> bool {
+        self.take(word) == Some("")
+    }
+
+    /// `word` without the longest of these that it ends with, if anything is left.
+    pub fn strip_end<'a>(&self, word: &'a str) -> Option<&'a str> {
+        let stems = self.0.entries.iter().filter_map(|(ending, ())| word.strip_suffix(&**ending));
+        stems.filter(|stem| !stem.is_empty()).min_by_key(|stem| stem.len())
+    }
+
     /// Whether any word of `text` starts one of these phrases.
     pub fn within(&self, text: &str) -> bool {
         word_starts(text).any(|at| self.starts(&text[at..]))
