@@ -9,3 +9,5 @@ mod discord;
 mod telegram;
 
 mod voice;
+
+mod sorting;

@@ -39,7 +39,10 @@ fn score(dumps: &[Dump]) -> Score {
             let has_key = |at: &usize| items[*at].title.to_lowercase().contains(&key.to_lowercase());
             let found: Vec<_> = (0..items.len()).filter(has_key).collect();
             score.all += 1;
-            if let Some(at) = found.iter().find(|at| items[**at].kind == *kind && (*kind == Kind::Note || !claimed.contains(*at))) {
+            if let Some(at) = found
+                .iter()
+                .find(|at| items[**at].kind == *kind && (*kind == Kind::Note || !claimed.contains(*at)))
+            {
                 claimed.push(*at);
                 score.right += 1;
                 continue;
@@ -65,7 +68,10 @@ fn the_dumps_that_the_rules_were_made_on_stay_sorted() {
         Expected { kind: serde_json::from_value(kind.into()).unwrap(), key: key.to_owned() }
     };
     let dump = |pair: &[&str]| {
-        Some(Dump { text: pair[0].to_owned(), items: pair[1].strip_prefix("=> ")?.split(", ").map(expected).collect() })
+        Some(Dump {
+            text: pair[0].to_owned(),
+            items: pair[1].strip_prefix("=> ")?.split(", ").map(expected).collect(),
+        })
     };
     let score = score(&lines.windows(2).filter_map(dump).collect::<Vec<_>>());
     assert!(score.all > 100 && score.lost == 0 && score.right * 100 >= score.all * 90, "{score:?}");
@@ -76,5 +82,8 @@ fn other_dumps_meet_the_bar() {
     let Some(path) = support::outside_data("sorting/braindumps.jsonl") else { return };
     let lines = std::fs::read_to_string(path).unwrap();
     let score = score(&lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect::<Vec<_>>());
-    assert!(score.lost == 0 && score.right * 100 >= score.all * 60 && score.wrong * 100 <= score.all * 15, "{score:?}");
+    assert!(
+        score.lost == 0 && score.right * 100 >= score.all * 60 && score.wrong * 100 <= score.all * 15,
+        "{score:?}"
+    );
 }
