@@ -1,0 +1,191 @@
+//! One try at a REST call, within Discord's rate limits.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderValue};
+use reqwest::{Client, Method, StatusCode};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use crate::chat::SendError;
+use crate::clock::Clock;
+use crate::config::Secret;
+
+/// How long the network may stay silent. It runs in real time, whatever the clock says.
+pub const DEADLINE: Duration = Duration::from_secs(30);
+const USUAL_WAIT: Duration = Duration::from_secs(5);
+const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
+const API_PATH: &str = "/api/v10";
+/// The bucket that closes every route.
+const GLOBAL: &str = "global";
+
+#[derive(Debug)]
+pub struct Rest {
+    /// Holds no token, so that it can fetch attachments too.
+    pub client: Client,
+    pub token: Secret,
+    base: String,
+    limits: Mutex<Limits>,
+}
+
+#[derive(Debug)]
+struct Limits {
+    clock: Clock,
+    closed_until: HashMap<String, DateTime<Utc>>,
+}
+
+/// No variant holds a token or a URL.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("Discord does not accept the token")]
+    WrongToken,
+    #[error("rate limited for {0:?}")]
+    RateLimited(Duration),
+    #[error("{message} (Discord error {code})")]
+    Refused { code: u32, message: String },
+    #[error("{0}")]
+    Transient(String),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Complaint {
+    code: Option<u32>,
+    message: String,
+    retry_after: Option<f64>,
+    global: bool,
+}
+
+impl Rest {
+    pub fn new(token: Secret, api_url: Option<Url>) -> anyhow::Result<Self> {
+        let origin = api_url.as_ref().map_or("https://discord.com", Url::as_str);
+        let base = format!("{}{API_PATH}", origin.trim_end_matches('/').trim_end_matches(API_PATH));
+        let client = Client::builder()
+            .tls_built_in_native_certs(false)
+            .user_agent(concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")"))
+            .connect_timeout(DEADLINE)
+            .read_timeout(DEADLINE)
+            .build()?;
+        let token = Secret::from(token.expose().trim_start_matches("Bot ").to_owned());
+        let limits = Mutex::new(Limits { clock: Clock::System, closed_until: HashMap::new() });
+        Ok(Self { client, token, base, limits })
+    }
+
+    pub fn keep_time_by(&self, clock: Clock) {
+        self.limits().clock = clock;
+    }
+
+    pub fn now(&self) -> DateTime<Utc> {
+        self.limits().clock.now()
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Failure> {
+        self.call(Method::GET, path, None::<&()>).await
+    }
+
+    /// The hundred messages that follow `after`, oldest first, each with its id.
+    pub async fn history(&self, chat: u64, after: u64) -> Result<Vec<(u64, Value)>, Failure> {
+        let page: Vec<Value> = self.get(&format!("channels/{chat}/messages?after={after}&limit=100")).await?;
+        let numbered = |message: Value| Some((message.get("id")?.as_str()?.parse().ok()?, message));
+        let mut page: Vec<_> = page.into_iter().filter_map(numbered).filter(|(id, _)| *id > after).collect();
+        page.sort_by_key(|(id, _)| *id);
+        Ok(page)
+    }
+
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&impl Serialize>,
+    ) -> Result<T, Failure> {
+        let bucket = bucket(&method, path);
+        if let Some(wait) = self.limits().wait_for(&bucket) {
+            return Err(Failure::RateLimited(wait));
+        }
+        let mut authorization =
+            HeaderValue::try_from(format!("Bot {}", self.token.expose())).map_err(|_| Failure::WrongToken)?;
+        authorization.set_sensitive(true);
+        let request = self.client.request(method, format!("{}/{path}", self.base));
+        let request = request.header(AUTHORIZATION, authorization).timeout(DEADLINE);
+        let request = match body {
+            Some(body) => request.json(body),
+            // Discord's edge refuses a POST or PUT that doesn't state its length.
+            None => request.header(CONTENT_LENGTH, 0),
+        };
+        let response = request.send().await?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        if number(&headers, "x-ratelimit-remaining") == Some(0.0) {
+            self.limits().close(&bucket, number(&headers, "x-ratelimit-reset-after"));
+        }
+        let bytes = response.bytes().await?;
+        if status.is_success() {
+            return serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes })
+                .map_err(|error| Failure::Transient(format!("Discord's answer can't be read: {error}")));
+        }
+        let complaint: Complaint = serde_json::from_slice(&bytes).unwrap_or_default();
+        Err(match (status, complaint.code) {
+            (StatusCode::UNAUTHORIZED, _) => Failure::WrongToken,
+            (StatusCode::TOO_MANY_REQUESTS, _) => {
+                let seconds = complaint.retry_after.or_else(|| number(&headers, "retry-after"));
+                let bucket = if complaint.global { GLOBAL } else { &bucket };
+                Failure::RateLimited(self.limits().close(bucket, seconds))
+            }
+            // Without a code, the refusal comes from something on the way, such as a proxy.
+            (_, Some(code)) if status.is_client_error() => {
+                Failure::Refused { code, message: complaint.message }
+            }
+            _ => Failure::Transient(format!("Discord answered {status}")),
+        })
+    }
+
+    fn limits(&self) -> MutexGuard<'_, Limits> {
+        self.limits.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Limits {
+    fn wait_for(&mut self, bucket: &str) -> Option<Duration> {
+        let now = self.clock.now();
+        self.closed_until.retain(|_, until| *until > now);
+        let until = self.closed_until.get(bucket).max(self.closed_until.get(GLOBAL))?;
+        (*until - now).to_std().ok()
+    }
+
+    fn close(&mut self, bucket: &str, seconds: Option<f64>) -> Duration {
+        let wait = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let wait = wait.filter(|wait| !wait.is_zero()).unwrap_or(USUAL_WAIT).min(LONGEST_WAIT);
+        self.closed_until.insert(bucket.to_owned(), self.clock.after(wait));
+        wait
+    }
+}
+
+/// Limits count per route and channel. An interaction's token stays out of the name.
+fn bucket(method: &Method, path: &str) -> String {
+    let depth = if path.starts_with("interactions/") { 2 } else { 3 };
+    format!("{method} {}", path.split(['/', '?']).take(depth).collect::<Vec<_>>().join("/"))
+}
+
+fn number(headers: &HeaderMap, name: &str) -> Option<f64> {
+    headers.get(name)?.to_str().ok()?.parse().ok()
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        Self::Transient(format!("{:#}", anyhow::Error::from(error.without_url())))
+    }
+}
+
+impl From<Failure> for SendError {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::RateLimited(wait) => Self::RateLimited(wait),
+            Failure::Refused { .. } => Self::Refused(failure.to_string()),
+            Failure::WrongToken | Failure::Transient(_) => Self::Transient(failure.to_string()),
+        }
+    }
+}

@@ -1,1 +1,0 @@
-//! The Discord adapter against its fake.
