@@ -1,0 +1,191 @@
+//! The polling loop. Asking for the next batch confirms the last one, so that waits until it is on disk.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use serde::de::IgnoredAny;
+use teloxide::payloads::{AnswerCallbackQuery, GetMe, GetUpdates, SetMyCommands};
+use teloxide::types::{AllowedUpdate, BotCommand, User};
+use tokio::task::JoinSet;
+
+use super::api::{Api, Failure};
+use super::best_effort;
+use super::hearing::{Hearing, KEPT_FOR};
+use super::updates::{Listener, Update, menu_name};
+use crate::channels::Backoff;
+use crate::chat::{Admission, Intake, MenuEntry, News, NotStored, Platform, Problem};
+use crate::store::{Store, state};
+
+/// The longest that Telegram holds a poll.
+const POLL_SECONDS: u32 = 50;
+/// A poll that is still unanswered by now has lost its connection.
+const DEADLINE: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
+const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
+
+pub async fn listen(
+    api: &Api,
+    store: &Store,
+    intake: &Intake,
+    menu: &[MenuEntry],
+) -> Result<Infallible, Problem> {
+    let mut link = Link { intake, backoff: BACKOFF, failing: false, deaf_until: intake.clock.now() };
+    let me: User = loop {
+        match api.call(&GetMe::new()).await {
+            Ok(me) => break me,
+            Err(failure) => link.failed(failure).await?,
+        }
+    };
+    let listener = Listener { id: me.id.0, name: me.username.unwrap_or_default(), menu };
+    intake.connected_as(format!("@{}", listener.name));
+    // Requests that no poll should wait for. They end with this future.
+    let mut errands = JoinSet::new();
+    errands.spawn(publish_menu(api.clone(), commands(menu)));
+
+    let record = format!("telegram.{}.hearing", listener.id);
+    let mut saved = load(store, record.clone()).await;
+    let mut hearing = saved.unwrap_or(Hearing::new(link.deaf_until));
+    // An offset is passed only to confirm a batch. Kept any longer, it would discard updates once Telegram
+    // starts numbering them lower.
+    let mut offset = None;
+    // While the link is in doubt, a poll that returns at once settles it.
+    let mut probe = true;
+    loop {
+        let request = GetUpdates {
+            offset: offset.filter(|_| intake.clock.now() - hearing.at < KEPT_FOR),
+            limit: None,
+            timeout: Some(if probe { 0 } else { POLL_SECONDS }),
+            allowed_updates: Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]),
+        };
+        let deadline = intake.clock.after(DEADLINE);
+        let updates: Vec<Update> = tokio::select! {
+            biased;
+            answer = api.call(&request) => match answer {
+                Ok(updates) => updates,
+                Err(failure) => {
+                    // A probe always wins against a second poller, and so would hide it.
+                    probe = !failure.says("other getupdates");
+                    link.failed(failure).await?;
+                    continue;
+                }
+            },
+            () = intake.clock.sleep_until(deadline) => {
+                probe = true;
+                continue;
+            }
+        };
+        link.answered();
+
+        let now = intake.clock.now();
+        let ids: Vec<i32> = updates.iter().map(|update| update.update_id).collect();
+        let gap = hearing.answered(now, link.deaf_until, &ids);
+        let gap = gap.map(|since| (News::Gap { platform: Platform::Telegram, since }, None));
+        let heard = updates.iter().filter_map(|update| listener.read(update, now));
+        let (news, presses): (Vec<_>, Vec<_>) = gap.into_iter().chain(heard).unzip();
+        for (admission, press) in link.offer(news).await.into_iter().zip(presses) {
+            if let (Admission::Stored, Some(press)) = (admission, press) {
+                let api = api.clone();
+                errands.spawn(async move { best_effort(&api, AnswerCallbackQuery::new(press)).await });
+            }
+        }
+        while errands.try_join_next().is_some() {}
+        if saved.is_none_or(|saved| hearing.is_ahead_of(&saved)) {
+            saved = save(store, record.clone(), hearing).await;
+        }
+        (offset, probe) = (ids.last().map(|id| id.saturating_add(1)), false);
+    }
+}
+
+/// How things stand with Telegram and the disk, and the waits between tries at either.
+struct Link<'a> {
+    intake: &'a Intake,
+    backoff: Backoff,
+    failing: bool,
+    /// The last moment at which we were certainly not listening.
+    deaf_until: DateTime<Utc>,
+}
+
+impl Link<'_> {
+    fn answered(&mut self) {
+        self.intake.heard();
+        self.recovered();
+    }
+
+    fn recovered(&mut self) {
+        self.intake.report(None);
+        self.backoff.reset();
+        self.failing = false;
+    }
+
+    /// Waits for the next try, or returns the problem if no try can help.
+    async fn failed(&mut self, failure: Failure) -> Result<(), Problem> {
+        let (problem, least) = match failure {
+            // A malformed token is a 404.
+            Failure::Answered { code: 401 | 404, .. } => return Err(Problem::WrongToken),
+            Failure::RateLimited(wait) => (Problem::Unreachable(failure.to_string()), wait),
+            // One failure is usually a stale connection, or a clash with a poll that we abandoned.
+            _ if !std::mem::replace(&mut self.failing, true) => return Ok(()),
+            Failure::Answered { code: 409, .. } if failure.says("webhook") => {
+                (Problem::Webhook, Duration::ZERO)
+            }
+            Failure::Answered { code: 409, .. } => (Problem::SecondPoller, Duration::ZERO),
+            _ => (Problem::Unreachable(failure.to_string()), Duration::ZERO),
+        };
+        self.back_off(problem, least).await;
+        Ok(())
+    }
+
+    /// Returns only once the batch is on disk.
+    async fn offer(&mut self, news: Vec<News>) -> Vec<Admission> {
+        while !news.is_empty() {
+            match self.intake.offer(news.clone()).await {
+                Ok(admissions) => {
+                    self.recovered();
+                    return admissions;
+                }
+                Err(NotStored(why)) => self.back_off(Problem::CannotStore(why), Duration::ZERO).await,
+            }
+        }
+        Vec::new()
+    }
+
+    async fn back_off(&mut self, problem: Problem, least: Duration) {
+        let wait = self.backoff.failed().max(least);
+        self.deaf_until = self.intake.clock.now();
+        let until = self.intake.clock.after(wait);
+        self.intake.report(Some(problem));
+        // The timer ends the wait even if the clock is set back.
+        let _ = tokio::time::timeout(wait, self.intake.clock.sleep_until(until)).await;
+    }
+}
+
+/// Telegram refuses the whole menu for one bad entry, so such entries are left out. They still work when typed.
+fn commands(menu: &[MenuEntry]) -> Vec<BotCommand> {
+    let mut taken = HashSet::new();
+    let command = |entry: &MenuEntry| {
+        let name = menu_name(entry).filter(|name| taken.insert(name.clone()))?;
+        let description =
+            Some(entry.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&entry.name);
+        Some(BotCommand::new(name, description.chars().take(256).collect::<String>()))
+    };
+    menu.iter().filter_map(command).take(100).collect()
+}
+
+async fn publish_menu(api: Api, commands: Vec<BotCommand>) {
+    if let Err(failure) = api.call::<_, IgnoredAny>(&SetMyCommands::new(commands)).await {
+        tracing::warn!("Telegram's command menu was not updated; typed commands still work: {failure}");
+    }
+}
+
+async fn load(store: &Store, record: String) -> Option<Hearing> {
+    let loaded = store.with(move |db| state::get(db, &record)).await;
+    loaded.inspect_err(|error| tracing::warn!("can't read when Telegram was last heard: {error:#}")).ok()?
+}
+
+/// Returns what is now on disk, if that is known.
+async fn save(store: &Store, record: String, hearing: Hearing) -> Option<Hearing> {
+    let saved = store.with(move |db| state::set(db, &record, &hearing)).await;
+    saved.inspect_err(|error| tracing::warn!("can't note when Telegram was last heard: {error:#}")).ok()?;
+    Some(hearing)
+}
