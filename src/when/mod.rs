@@ -23,6 +23,8 @@ use lexicon::WORDS;
 use mention::{Mention, Role, mentions};
 use said::{Part, Said, Unit, WORKDAYS};
 
+const DAY_STARTS_AT: u32 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Due {
@@ -68,7 +70,12 @@ pub struct Period {
 /// The day as the owner lives it: until 04:00 it is still the day before.
 pub fn owner_day(now: DateTime<Tz>) -> NaiveDate {
     let day = now.date_naive();
-    day.pred_opt().filter(|_| now.hour() < 4).unwrap_or(day)
+    day.pred_opt().filter(|_| now.hour() < DAY_STARTS_AT).unwrap_or(day)
+}
+
+/// When a day ends, as the owner lives it.
+pub fn end_of_day(day: NaiveDate, zone: Tz) -> DateTime<Utc> {
+    instant(day.and_time(NaiveTime::MIN) + TimeDelta::hours(24 + i64::from(DAY_STARTS_AT)), zone)
 }
 
 /// A wall-clock time as an instant. A skipped time is the end of the gap, a repeated one its first occurrence.
