@@ -167,7 +167,7 @@ async fn a_press_is_answered_only_once_stored_and_holds_up_no_poll() {
     let rig = Rig::listening().await;
     let topic =
         Address { topic: Some(ChatId::new(TOPIC)), ..Address::new(Platform::Telegram, rig.fake.group_id()) };
-    post(&rig.bot, &topic, "Call the garage", &keys(&["Done"])).await.unwrap();
+    post(&*rig.bot, &topic, "Call the garage", &keys(&["Done"])).await.unwrap();
     let shown = rig.fake.shown()[0].id;
     rig.fake.fail("answerCallbackQuery", [Fault::Hang]);
     for from in [STRANGER, OWNER, OWNER] {
@@ -197,6 +197,6 @@ async fn a_group_that_becomes_a_supergroup_is_followed() {
     let to = Address::new(Platform::Telegram, rig.fake.group_id());
     rig.idle().await;
     assert_eq!(rig.inbox.stored(), vec![News::Moved { from: from.clone(), to: to.clone() }; 2]);
-    assert_eq!(post(&rig.bot, &from, "hi", &[]).await, Err(biseo::chat::SendError::Moved(to.clone())));
-    post(&rig.bot, &to, "hi", &[]).await.unwrap();
+    assert_eq!(post(&*rig.bot, &from, "hi", &[]).await, Err(biseo::chat::SendError::Moved(to.clone())));
+    post(&*rig.bot, &to, "hi", &[]).await.unwrap();
 }

@@ -1,9 +1,11 @@
 //! Sends, edits and receipts, and what their failures are called.
 
-use biseo::chat::{Attachment, AttachmentKind, ChatId, Key, MessageId, Post, SendError};
+use biseo::channels::discord::Discord;
+use biseo::chat::{Attachment, AttachmentKind, ChatId, Key, MessageId, Post, SendError, UserId};
 use serde_json::json;
 
 use super::*;
+use crate::support::discord::FakeDiscord;
 use crate::support::phone::{Draft, Place, SendFault, Upload};
 use crate::support::telegram::{Fault, TOPIC};
 
@@ -13,7 +15,7 @@ pub fn keys(labels: &[&str]) -> Vec<Vec<Key>> {
 
 /// Sends every chunk, and returns the last one's id.
 pub async fn post(
-    bot: &Telegram,
+    bot: &impl Channel,
     to: &Address,
     markdown: &str,
     keys: &[Vec<Key>],
@@ -32,7 +34,7 @@ async fn a_long_reply_is_shown_as_written_within_the_limits() {
     let rig = Rig::new().await;
     let intro = "@everyone a < b & <br>\n---\n3. 터";
     let code = "if a < b && c > d { 터(); }\n".repeat(400);
-    post(&rig.bot, &owner(), &format!("{intro}\n```rust\n{code}```\n{}", "**굵게**는\n".repeat(300)), &[])
+    post(&*rig.bot, &owner(), &format!("{intro}\n```rust\n{code}```\n{}", "**굵게**는\n".repeat(300)), &[])
         .await
         .unwrap();
     let shown: Vec<String> = rig.fake.shown().into_iter().map(|shown| shown.text + "\n").collect();
@@ -41,6 +43,19 @@ async fn a_long_reply_is_shown_as_written_within_the_limits() {
     assert!(
         rig.fake.calls("sendMessage").iter().all(|call| call["link_preview_options"]["is_disabled"] == true)
     );
+}
+
+#[tokio::test]
+async fn a_reply_reads_the_same_on_discord() {
+    let rig = Rig::new().await;
+    let fake = FakeDiscord::start(rig.clock.clone()).await;
+    let discord = Discord::new(fake.token().into(), fake.api_url().parse().ok(), rig.store.clone()).unwrap();
+    let there = discord.direct_chat(&UserId::new(OWNER)).await.unwrap();
+    let reply = "# Plan\n1. **“a.”**는 \\*b\\* c\\_d \\<\\@1\\> 9~17°\n3. [e](https://f.example) `g`\nh\n\n- ~~i~~\n> j\n---\n| k | l |\n|-|-|\n| 1 | 2 |";
+    post(&discord, &there, reply, &[]).await.unwrap();
+    post(&*rig.bot, &owner(), reply, &[]).await.unwrap();
+    let seen = "Plan\n1. “a.”는 *b* c_d <@1> 9~17°\n3. e g\nh\n\n• i\nj\n---\nk | l\n- | -\n1 | 2";
+    assert_eq!([&fake.shown()[0].text, &rig.fake.shown()[0].text], [seen; 2]);
 }
 
 #[tokio::test]
@@ -67,7 +82,7 @@ async fn a_reply_stays_in_its_topic_and_outlives_what_it_answers() {
 #[tokio::test]
 async fn an_edit_replaces_text_and_buttons_and_may_change_nothing() {
     let rig = Rig::new().await;
-    let id = post(&rig.bot, &owner(), "Call", &keys(&["Done", "Drop"])).await.unwrap();
+    let id = post(&*rig.bot, &owner(), "Call", &keys(&["Done", "Drop"])).await.unwrap();
     assert_eq!(rig.fake.shown()[0].buttons, ["Done", "Drop"]);
     let done = &rig.bot.split("~~Call~~")[0];
     for _ in 0..2 {
@@ -85,7 +100,7 @@ async fn an_edit_replaces_text_and_buttons_and_may_change_nothing() {
 async fn refused_markup_is_sent_again_as_plain_words() {
     let rig = Rig::new().await;
     rig.fake.fail("sendMessage", [Fault::Error(400, "Bad Request: can't parse entities: odd".into())]);
-    post(&rig.bot, &owner(), "**a** < [b](https://c.example)", &[]).await.unwrap();
+    post(&*rig.bot, &owner(), "**a** < [b](https://c.example)", &[]).await.unwrap();
     assert_eq!(rig.fake.shown()[0].text, "a < b (https://c.example)");
 }
 
@@ -94,14 +109,14 @@ async fn each_failed_send_is_one_try_and_says_whether_to_try_again() {
     let rig = Rig::new().await;
     use SendFault::{AnswerLost, Blocked, RateLimited, ServerError};
     rig.fake.fail_sends(&[RateLimited { seconds: 7 }, ServerError, Blocked, AnswerLost]);
-    let send = async || post(&rig.bot, &owner(), "hi", &[]).await.unwrap_err();
+    let send = async || post(&*rig.bot, &owner(), "hi", &[]).await.unwrap_err();
     assert_eq!(send().await, SendError::RateLimited(Duration::from_secs(7)));
     assert!(matches!(send().await, SendError::Transient(_)));
     assert!(matches!(send().await, SendError::Refused(why) if why.contains("blocked")));
     assert!(matches!(send().await, SendError::Transient(_)));
     assert_eq!((rig.fake.calls("sendMessage").len(), rig.fake.shown().len()), (4, 1));
     let revoked = adapter("1:revoked", &rig.fake.api_url(), &rig.store);
-    assert!(matches!(post(&revoked, &owner(), "hi", &[]).await, Err(SendError::Transient(_))));
+    assert!(matches!(post(&*revoked, &owner(), "hi", &[]).await, Err(SendError::Transient(_))));
 }
 
 #[tokio::test]
@@ -111,7 +126,7 @@ async fn an_api_url_may_have_a_prefix_or_a_trailing_slash() {
     let voice = message(&rig.inbox.wait_for(1).await[0]).attachments[0].clone();
     for suffix in ["/", "/proxied", "/proxied/"] {
         let bot = adapter(&rig.fake.token(), &(rig.fake.api_url() + suffix), &rig.store);
-        post(&bot, &owner(), "hi", &[]).await.unwrap();
+        post(&*bot, &owner(), "hi", &[]).await.unwrap();
         bot.download(&voice, &rig.home.path().join("voice"), 3).await.unwrap();
     }
     for wrong in ["localhost:8081", "ftp://127.0.0.1", "http://127.0.0.1/?a=b"] {
@@ -132,7 +147,7 @@ async fn no_error_or_debug_output_holds_the_token() {
         [Fault::BadGateway, Fault::AnswerLost, Fault::Error(400, format!("no route to /bot{token}/"))]
     {
         rig.fake.fail("sendMessage", [fault.clone()]);
-        said.push(format!("{:?}", post(&rig.bot, &owner(), "hi", &[]).await.unwrap_err()));
+        said.push(format!("{:?}", post(&*rig.bot, &owner(), "hi", &[]).await.unwrap_err()));
         for method in ["getFile", "file"] {
             rig.fake.fail(method, [fault.clone()]);
             said.push(format!(
