@@ -23,9 +23,7 @@ async fn a_restart_goes_on_from_the_cursor_and_strangers_leave_no_trace() {
     bench.settle().await;
     assert!(!bench.state().await.contains("cursor"), "a live message costs no write of its own");
     bench.pass(60);
-    while !bench.state().await.contains(&last.to_string()) {
-        tokio::task::yield_now().await;
-    }
+    bench.until_saved(&last.to_string()).await;
     assert!(!bench.state().await.contains(&channel_id(Place::Direct(STRANGER)).to_string()));
     bench.stop().await;
     let offered = bench.inbox.offered().len();

@@ -92,9 +92,7 @@ async fn a_command_keeps_its_place_among_messages() {
 #[tokio::test]
 async fn the_menu_is_published_only_when_it_has_changed() {
     let mut bench = Bench::online().await;
-    while !bench.state().await.contains("discord.menu") {
-        tokio::task::yield_now().await;
-    }
+    bench.until_saved("discord.menu").await;
     bench.stop().await;
     bench.start().await;
     bench.settle().await;

@@ -124,6 +124,11 @@ impl Bench {
         self.store.with(|db| Ok(db.query_row(sql, [], |row| row.get(0))?)).await.unwrap()
     }
 
+    async fn until_saved(&self, part: &str) {
+        let saved = async { while !self.state().await.contains(part) {} };
+        tokio::time::timeout(Duration::from_secs(90), saved).await.expect(part);
+    }
+
     async fn send(&self, letter: &Letter) -> Result<MessageId, SendError> {
         let post = Post {
             to: &address(HOME),
