@@ -118,7 +118,7 @@ fn english(words: &[Word], about_someone: bool) -> Option<Kind> {
 pub fn is_order(words: &[Word]) -> bool {
     let [verb, next, rest @ ..] = words else { return false };
     let is_noun = next.is(Cue::Finite)
-        || next.bare == "of"
+        || next.is(Cue::Of)
         || (!next.is(Cue::Determiner)
             && !verb.starts(Cue::Contact)
             && rest.first().is_some_and(|word| word.is(Cue::Finite)));

@@ -1,10 +1,11 @@
 //! Sorts a brain dump into tasks, ideas, decisions, people and notes, by rules alone.
 //!
-//! `word` marks the `cues` in a line, `clauses` cuts it into items, `kind` and `people` say what and whom
+//! `word` marks the `cues` in a line, `cuts` and `clauses` make it items, `kind` and `people` say what and whom
 //! each is about, and `title` words it. Whatever is unclear is a note, so nothing is lost.
 
 mod clauses;
 mod cues;
+mod cuts;
 mod kind;
 mod people;
 #[cfg(test)]
@@ -136,10 +137,16 @@ pub fn task(text: &str, now: DateTime<Tz>) -> Item {
     let words = word::words(&rest);
     let body = word::after(&words, Cue::RequestFrame);
     let asked = word::before(body, Cue::RequestEnd);
+    let person = people::involved(body);
+    // In "민수한테 시간 알려줘" the telling is the task.
+    let tells_someone = person.is_some()
+        && asked
+            .last()
+            .is_some_and(|word| word.is_korean() && !kind::is_predicate(word) && !word.is(Cue::Action));
     let title = match title::requested(asked) {
-        Some(requested) if asked.len() < body.len() => requested,
+        Some(requested) if asked.len() < body.len() && !tells_someone => requested,
         None if !words.is_empty() => String::new(),
         _ => rest[body.first().filter(|_| body.len() < words.len()).map_or(0, |word| word.at)..].to_owned(),
     };
-    Item { due, repeat, person: people::involved(body), ..plain(Kind::Task, title::trim(&title), &said) }
+    Item { due, repeat, person, ..plain(Kind::Task, title::trim(&title), &said) }
 }

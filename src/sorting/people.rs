@@ -24,8 +24,9 @@ fn could_be_name(word: &str) -> bool {
 
 /// Whether a word is built like a Korean given name or full name.
 fn sounds_like_name(word: &str) -> bool {
-    let given =
-        word.strip_prefix(|c| word.chars().count() == 3 && LISTS.surnames.contains(c)).unwrap_or(word);
+    // 문자로 has a surname's first syllable, but a particle's last.
+    let is_full = word.chars().count() == 3 && !word.ends_with(['로', '도']);
+    let given = word.strip_prefix(|c| is_full && LISTS.surnames.contains(c)).unwrap_or(word);
     could_be_name(word)
         && given.chars().count() == 2
         && given.chars().all(|c| LISTS.name_syllables.contains(c))
@@ -97,10 +98,7 @@ fn is_capitalised(word: &Word) -> bool {
 
 fn could_be_english_name(word: &Word) -> bool {
     let cues = [Cue::Common, Cue::Dangling, Cue::Determiner, Cue::Finite, Cue::Lead, Cue::Command];
-    word.bare.starts_with(char::is_alphabetic)
-        && !word.is_korean()
-        && !word.timed
-        && !cues.iter().any(|cue| word.is(*cue))
+    word.bare.starts_with(char::is_alphabetic) && !word.is_korean() && !word.timed && !word.is_any(&cues)
 }
 
 /// An English name or relative that opens `words`, and the words after it.
@@ -144,7 +142,7 @@ pub fn english_subject(words: &[Word], capital_counts: bool) -> Option<String> {
     let last = &words[words.len() - rest.len() - 1];
     let capital = is_capitalised(last);
     let rest = match rest {
-        [from, place @ ..] if from.is(Cue::Belonging) && (capital || named.sure || from.bare == "from") => {
+        [from, place @ ..] if from.is(Cue::Belonging) && (capital || named.sure) => {
             &place[place
                 .iter()
                 .take(4)
@@ -159,7 +157,7 @@ pub fn english_subject(words: &[Word], capital_counts: bool) -> Option<String> {
         || (next.is(Cue::Finite)
             && (named.sure
                 || (capital && (capital_counts || any(&rest[..rest.len().min(8)], Cue::Personal)))));
-    is_person.then_some(named.name)
+    (is_person && !next.starts(Cue::Decision)).then_some(named.name)
 }
 
 /// Whether a Korean clause could open here with a person as its subject.
@@ -172,9 +170,9 @@ pub fn subject(words: &[Word], capital_counts: bool) -> Option<String> {
     let news = any(words, Cue::Personal) || any(words, Cue::Hearsay);
     if words.iter().any(Word::is_korean) {
         let lead = words.iter().take_while(|word| word.timed).count();
-        let found = (lead..words.len().min(lead + 4)).filter_map(|at| Some((at, korean(&words[at..])?)));
+        let found = (lead..words.len()).filter_map(|at| Some((at, korean(&words[at..])?)));
         let mut found = found.filter(|(at, named)| match (named.sure, named.subject) {
-            (true, true) => news || *at == lead,
+            (true, true) => *at <= lead + 2 || (news && *at <= lead + 4) || any(words, Cue::Hearsay),
             (true, false) => any(words, Cue::Hearsay),
             (false, _) => news && *at == lead,
         });
@@ -196,8 +194,8 @@ pub fn involved(words: &[Word]) -> Option<String> {
             return (named.sure || contacts).then_some(named.name);
         }
         let previous = words.get(at.checked_sub(1)?)?;
-        let addressed =
-            previous.ends(Cue::Contact) || (previous.bare == "to" && any(&words[..at], Cue::Giving));
+        let addressed = previous.ends(Cue::Contact)
+            || (previous.is(Cue::To) && any(&words[at.saturating_sub(8)..at], Cue::Giving));
         let (named, _) = english(here).filter(|_| addressed)?;
         (named.sure || is_capitalised(&here[0])).then_some(named.name)
     })

@@ -80,6 +80,7 @@ fn korean_verbs_become_nouns_only_when_their_stem_is_certain() {
         ("보고서 써야지", "보고서 쓰기"),
         ("가격 알아봐야 해", "가격 알아보기"),
         ("선물 골라야돼", "선물 고르기"),
+        ("이불 널어 놔야지", "이불 널어 놓기"),
         ("강의 들어야 돼", "강의 들어야 돼"),
     ];
     for (said, title) in verbs {
@@ -90,12 +91,20 @@ fn korean_verbs_become_nouns_only_when_their_stem_is_certain() {
 #[test]
 fn a_negation_is_never_dropped() {
     sorts("I don't need to call the bank", &["Note: I don't need to call the bank"]);
+    sorts("I don't think I need to go", &["Note: I don't think I need to go"]);
     sorts("Don't call the bank", &["Note: Don't call the bank"]);
     sorts("Remind me not to sign it", &["Task: Not to sign it"]);
     sorts("I must not sign the lease", &["Note: I must not sign the lease"]);
     sorts("We haven't decided to sell", &["Note: We haven't decided to sell"]);
     sorts("커피 마시지 말아야겠다", &["Task: 커피 마시지 말기"]);
     sorts("견적서 안 보내도 돼", &["Note: 견적서 안 보내도 돼"]);
+}
+
+#[test]
+fn what_already_happened_is_no_task() {
+    sorts("오늘 엄마랑 산책하고 국수 먹었다", &["Note: 오늘 엄마랑 산책하고 국수 먹었다"]);
+    sorts("비누 사야 되는 줄 알았는데 있더라", &["Note: 비누 사야 되는 줄 알았는데 있더라"]);
+    sorts("I should have called", &["Note: I should have called"]);
 }
 
 #[test]
@@ -113,6 +122,7 @@ fn a_task_keeps_the_owners_words() {
         ("30분 뒤에 약 먹으라고 알려 줘", "약 먹기 · 04-12 · 10:30"),
         ("금요일까지 세린 님께 계약서 회신", "세린 님께 계약서 회신 · 04-16 · 세린"),
         ("민수한테 전화", "민수한테 전화 · 민수"),
+        ("민수한테 회의 시간 알려줘", "민수한테 회의 시간 알려줘 · 민수"),
         ("tomorrow", " · 04-13"),
     ];
     for (text, expected) in cases {

@@ -25,9 +25,9 @@ pub struct Word<'a> {
     pub timed: bool,
     pub mid_time: bool,
     /// A bit for each cue that starts at, ends at, or covers this word.
-    starts: u64,
-    ends: u64,
-    covers: u64,
+    starts: u128,
+    ends: u128,
+    covers: u128,
 }
 
 impl Word<'_> {
@@ -42,6 +42,10 @@ impl Word<'_> {
     /// Whether it is any part of the cue.
     pub fn is(&self, cue: Cue) -> bool {
         self.covers >> cue as u8 & 1 == 1
+    }
+
+    pub fn is_any(&self, cues: &[Cue]) -> bool {
+        cues.iter().any(|cue| self.is(*cue))
     }
 
     pub fn is_korean(&self) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use super::lexicon::WORDS as W;
-use super::number::{is_english, number};
+use super::number::{is_english, number, ordinal};
 use super::piece::{Trust, is_closed, piece};
 use super::said::Said;
 use super::words::{ends_word, skip_space, word_starts};
@@ -56,7 +56,10 @@ pub fn mentions(text: &str) -> Vec<Mention> {
             done = text.len() - rest.len();
             continue;
         }
-        let corrects = found.last().is_some_and(|last| last.sure && is_correction(text, last, start));
+        let last = found.last().filter(|last| last.sure);
+        let gap = last.and_then(|last| correction(&text[last.span.end..start]));
+        let corrects =
+            gap == Some(true) || (gap.is_some() && last.is_some_and(|last| last.role == Role::Denied));
         // "3pm, no, 4" changes something, but what?
         let loose_number = || number(here).filter(|(_, rest)| corrects && ends_word(rest) && is_closed(rest));
         let next = (W.unclear.take(here).map(|rest| unclear(text, start, rest)))
@@ -68,7 +71,7 @@ pub fn mentions(text: &str) -> Vec<Mention> {
             next.role = Role::Unclear;
         }
         match found.last_mut() {
-            Some(last) if corrects => {
+            Some(last) if corrects || (gap.is_some() && last.said == next.said) => {
                 last.said = last.said.corrected(next.said);
                 last.span.end = done;
                 if next.role != Role::When || last.role == Role::Denied {
@@ -97,54 +100,50 @@ fn is_spoken_clock(text: &str) -> bool {
     piece(text, Said::default()).is_some_and(|(said, ..)| said.clock.is_some_and(|clock| clock.minute < 0))
 }
 
-/// Whether only words such as "no, I mean" lie between a mention and `start`.
-fn is_correction(text: &str, last: &Mention, start: usize) -> bool {
-    let (mut gap, mut corrects) = (&text[last.span.end..start], last.role == Role::Denied);
+/// If only hesitations and words such as "no, I mean" lie in `gap`, whether any of them corrects.
+fn correction(mut gap: &str) -> Option<bool> {
+    let mut corrects = false;
     for _ in 0..MOST_PIECES {
         gap = gap.strip_prefix([' ', ',', '.', '…', '-', '—']).unwrap_or(gap);
-        if let Some(rest) = W.corrections.take(gap) {
-            (gap, corrects) = (rest, true);
+        match W.corrections.take(gap) {
+            Some(rest) => (gap, corrects) = (rest, true),
+            None => gap = W.hesitations.skip(gap),
         }
-        gap = W.hesitations.skip(gap);
     }
-    corrects && gap.is_empty()
+    gap.is_empty().then_some(corrects)
 }
 
+/// The longest phrase at `start` that ends with a word.
 fn mention(text: &str, start: usize) -> Option<Mention> {
     let here = &text[start..];
     let lead = W.leads.take(here).filter(|_| piece(here, Said::default()).is_none());
-    let (mut role, mut rest) = lead.unwrap_or((Role::When, here));
-    let (mut said, mut trusted, mut best) = (Said::default(), 0, None);
+    let (role, mut rest) = lead.unwrap_or((Role::When, here));
+    let (mut said, mut weight, mut best) = (Said::default(), 0, None);
     for count in 0..MOST_PIECES {
-        let Some((next, trust, after)) = next_piece(rest, said, count == 0) else { break };
+        let found = if count == 0 { piece(rest, said) } else { next_piece(rest, said) };
+        let Some((next, trust, end)) = found else { break };
         if trust == Trust::Unclear {
-            if ends_word(after) || is_particle(after) {
-                return Some(unclear(text, start, after));
-            }
-            break;
+            return if tail(end).is_some() { Some(unclear(text, start, end)) } else { best };
         }
         let Some(both) = said.and(next) else { break };
-        if trust == Trust::Weak
-            && W.counted.starts(W.particles.skip(after))
-            && piece(W.of.skip(after), both).is_none()
-        {
+        let counts_something =
+            W.counted.starts(W.particles.skip(end)) && piece(W.of.skip(end), both).is_none();
+        if trust == Trust::Weak && counts_something {
             break;
         }
-        // Two weak pieces vouch for each other, but "early" vouches for nothing.
-        trusted += if trust == Trust::Sure { 2 } else { usize::from(next.end != Some(false)) };
-        (said, rest) = (both, after);
-        let Some((tail, through, after)) = tail(after) else { continue };
-        let framed = lead.is_some() || after.len() < rest.len() || W.the.starts(here) || W.at.starts(here);
+        // Two weak pieces vouch for each other, but a loose "말" or "early" is no time at all.
+        let is_loose_edge = next.end == Some(false) || (next.end.is_some() && !both.names_day());
+        weight += if trust == Trust::Sure { 2 } else { usize::from(!is_loose_edge) };
+        (said, rest) = (both, end);
+        let Some((tail, through, after)) = tail(end) else { continue };
+        // One weak piece needs a preposition or a particle, or must open the sentence.
+        let framed = lead.is_some() || after.len() < end.len() || W.the.starts(here) || W.at.starts(here);
         let alone = after.is_empty() && !(said.month.is_some() && W.doubtful.starts(here));
-        let opens = start == 0 && (framed || alone || (said.day.is_some() && !is_english(here)));
-        let sure = trusted > 1 || (trusted == 1 && (opens || (framed && is_closed(after))));
-        if through && said.end.is_none() {
-            said.end = Some(true);
-        }
-        role = tail.unwrap_or(role);
-        let denied = W.denials.take_word(W.hesitations.skip(after)).is_some();
-        let role = if denied { Role::Denied } else { role };
-        let sure = sure && (said.names_day() || trust == Trust::Sure || said.end.is_none() || trusted > 1);
+        let korean_day = (said.day.is_some() || said.offset.is_some()) && !is_english(here);
+        let stands = if start == 0 { framed || alone || korean_day } else { framed && is_closed(after) };
+        said.end = said.end.or(through.then_some(true));
+        let role = if W.denials.take_word(after).is_some() { Role::Denied } else { tail.unwrap_or(role) };
+        let sure = weight > 1 || (weight == 1 && stands);
         best = Some(Mention { span: start..text.len() - after.len(), said, role, sure });
         if tail.is_some() {
             break;
@@ -155,9 +154,9 @@ fn mention(text: &str, start: usize) -> Option<Mention> {
 }
 
 /// The piece that goes on with a phrase, past a comma, a bracket or a small word such as "on".
-fn next_piece(text: &str, said: Said, first: bool) -> Option<(Said, Trust, &str)> {
-    if first {
-        return piece(text, said);
+fn next_piece(text: &str, said: Said) -> Option<(Said, Trust, &str)> {
+    if W.ignored.starts(text) && said.month.is_none() {
+        return None;
     }
     let bracketed = skip_space(text).strip_prefix('(');
     let text = bracketed.or_else(|| text.strip_prefix([',', '/', '·'])).unwrap_or(text);
@@ -174,7 +173,15 @@ fn next_piece(text: &str, said: Said, first: bool) -> Option<(Said, Trust, &str)
         _ if said.month.is_some() && said.day.is_none() => next.day.is_none() && next.end.is_none(),
         _ if trust != Trust::Weak => false,
         Said { end: Some(_), .. } => said.month.is_none() && said.shift.is_none(),
-        Said { month: Some(_), .. } => said.offset.is_some() || (is_english(text) && !is_closed(rest)),
+        Said { month: Some(_), .. } => {
+            // "금요일 4월 16일" goes on to its day; "금요일 4월 관리비" does not.
+            let has_day = piece(rest, next).is_some_and(|(then, ..)| then.day.is_some());
+            let after_day = said.offset.is_some() || said.weekdays.is_some();
+            (after_day && !has_day) || (is_english(text) && !is_closed(rest))
+        }
+        Said { day: Some(_), .. } => ordinal(text).is_some() && !is_closed(rest),
+        // "12시에 점심" is lunch.
+        Said { part: Some(_), .. } => said.clock.is_some() && !is_english(text),
         Said { weekdays: Some(_), .. } | Said { every: Some(_), .. } => {
             !is_closed(rest) && said.clock.is_none()
         }
@@ -194,7 +201,7 @@ pub fn is_particle(text: &str) -> bool {
 fn tail(text: &str) -> Option<(Option<Role>, bool, &str)> {
     let (mut role, mut through, mut rest, mut best) = (None, false, text, None);
     for _ in 0..4 {
-        if ends_word(rest) || W.denials.starts(W.hesitations.skip(rest)) {
+        if ends_word(rest) || W.denials.starts(rest) {
             best = Some((role, through, rest));
         } else if W.copulas.starts(rest) {
             best = Some((Some(Role::Predicate), through, rest));

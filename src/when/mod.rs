@@ -129,6 +129,10 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
     if repeats && found.iter().any(|mention| mention.role == Role::Denied) {
         return None;
     }
+    // With "18일" left unread, "3시" would land on the wrong day.
+    let doubts_day = found
+        .iter()
+        .any(|mention| !mention.sure && (mention.said.day.is_some() || mention.said.offset.is_some()));
     found.retain(|Mention { said, role, sure, .. }| {
         let only_year = *said
             == Said { year: said.year, shift: said.shift.filter(|by| by.1 == Unit::Year), ..Said::default() };
@@ -151,7 +155,7 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
             .all(|mention| mention.role != Role::Deadline || mention.said.every.is_some())
             .then_some(())?;
         chosen.extend(dated);
-    } else if is_range {
+    } else if is_range || (doubts_day && dated.is_empty()) {
         return None;
     } else if !dated.is_empty() {
         let mut dated = dated

@@ -57,7 +57,8 @@ fn weekday_letter(text: &str, before: Said) -> Piece<'_> {
 /// Days and parts of days that have a name.
 fn named(text: &str) -> Piece<'_> {
     if let Some((days, rest)) = W.days.take(text) {
-        return Some((said!(offset: (days, Unit::Day)), Sure, rest));
+        let is_short = W.doubtful.has(&text[..text.len() - rest.len()]);
+        return Some((said!(offset: (days, Unit::Day)), if is_short { Weak } else { Sure }, rest));
     }
     for (words, days) in [(&W.tonight, 0), (&W.last_night, -1)] {
         if let Some(rest) = words.take(text) {
@@ -165,9 +166,10 @@ fn edge(text: &str) -> Piece<'_> {
         return match W.units.take(rest) {
             Some((Unit::Day, rest)) => Some((said!(end: true), Sure, rest)),
             Some((unit, rest)) => Some((said!(end: true, shift: (0, unit)), Sure, rest)),
-            None => {
-                piece(rest, Said::default()).map(|(of, _, rest)| (Said { end: Some(true), ..of }, Sure, rest))
-            }
+            None => relative(rest)
+                .or_else(|| named(rest))
+                .or_else(|| english_date(rest))
+                .map(|(of, _, rest)| (Said { end: Some(true), ..of }, Sure, rest)),
         };
     }
     let edges = [
@@ -185,14 +187,17 @@ fn edge(text: &str) -> Piece<'_> {
 fn numeric_date(text: &str) -> Piece<'_> {
     let (first, rest) = digits(text)?;
     let mark =
-        rest.chars().next().filter(|mark| *mark == '/' || (first > 1900 && matches!(mark, '-' | '.')))?;
+        rest.chars().next().filter(|mark| matches!(mark, '/' | '.') || (first > 1900 && *mark == '-'))?;
     let next = |rest| digits(str::strip_prefix(rest, mark)?);
     let (second, rest) = next(rest)?;
+    let before_hour = !is_english(rest) && (korean_clock(rest).is_some() || W.parts.take(rest).is_some());
     match next(rest) {
         Some((day, rest)) if first > 1900 => {
             let rest = rest.strip_prefix('t').filter(|time| digits(time).is_some()).unwrap_or(rest);
             Some((said!(year: first, month: second, day: day), Sure, rest))
         }
+        // "4.16" is a number or a version, unless a weekday in brackets or a Korean hour follows.
+        _ if mark == '.' && !rest.starts_with('(') && !before_hour => None,
         Some((year, rest)) => {
             let year = if year < 100 { year + 2000 } else { year };
             Some((said!(year: year, month: first, day: second), Sure, rest))

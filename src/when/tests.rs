@@ -92,6 +92,10 @@ fn korean_is_read_as_typed_and_as_heard() {
         금요일 회의 자료 내일까지 보내기 => 04-13 | 금요일 회의 자료 보내기
         어제 받은 메일 내일 답장 => 04-13 | 어제 받은 메일 답장
         마감이 금요일이야 => 04-16 | 마감이 금요일이야
+        낼 3시 => 04-13 15:00
+        12시에 점심 => 04-12 12:00 | 점심
+        내일 이 일 끝내기 => 04-13 | 이 일 끝내기
+        4.16 오후 3시 => 04-16 15:00
         어제 3시 => 04-11 15:00",
     );
 }
@@ -149,6 +153,9 @@ fn english_is_read_as_typed_and_as_heard() {
         quarter to 12 pm => 04-12 11:45
         3.30pm => 04-12 15:30
         Friday at midnight => 04-17 00:00
+        tomorrow 2nd interview => 04-13 | 2nd interview
+        on Friday march to town => 04-16 | march to town
+        the report is due Friday => 04-16 | the report is due Friday
         call April 3pm => 04-12 15:00 | call April
         buy 3 apples tomorrow => 04-13 | buy 3 apples
         tomorrow 3-4pm workshop => 04-13 | 3-4pm workshop
@@ -164,6 +171,8 @@ fn a_correction_replaces_only_what_it_names() {
         MONDAY,
         "타이어는 목요일 아니 금요일에 갈고 => 04-16 | 타이어는 갈고
         다음 주 목요일 3시, 아 아니다, 금요일 => 04-23 15:00
+        목요일 아니 아니 토요일 => 04-17
+        내일 아 내일 안 되네 모레 => 04-14
         내일 말고 모레 => 04-14
         목요일이 아니라 금요일 => 04-16
         내일 저녁 7시 아니 8시 => 04-13 20:00
@@ -206,10 +215,16 @@ fn what_is_uncertain_is_declined() {
         두 분 뒤에 서기|오일 교환|내일배움카드 신청|저녁 메뉴 정하기|이월 처리|Monday or Tuesday|내일 아니면 모레|\
         월요일부터 금요일까지|tomorrow and Friday|Friday the 18th|3pm and 5pm|3pm EST|every other Monday|격주 월요일|\
         every 2 weeks|매달 말일|every day except Sunday|every day until Friday|first Monday of May|\
-        3시 회의 10분 전에|an hour before the 3pm call|not tomorrow|010-1234-5678|example.com/4/16|1:1 with Orla|";
+        3시 회의 10분 전에|an hour before the 3pm call|not tomorrow|010-1234-5678|example.com/4/16|1:1 with Orla|\
+        돈 낼 때|치과 18일 예약 3시|update to 4.16|flights for May|말|";
     for text in texts.split('|') {
         assert_eq!(read(text, at(MONDAY, SEOUL)), None, "{text}");
     }
+}
+
+#[test]
+fn a_phrase_that_never_ends_is_declined() {
+    assert_eq!(read(&"end of ".repeat(5000), at(MONDAY, SEOUL)), None);
 }
 
 #[test]
