@@ -1,0 +1,183 @@
+//! Turns the next piece of a recording into text, and sees that the text covers all of its speech and no more.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::activity::{Clip, Detector, FRAME, frames};
+use super::audio::Recording;
+use super::tuning::FULL_CONTEXT;
+use super::whisper::{Hints, Reading, Segment, Whisper};
+use super::{ModelError, Settings, VoiceError};
+
+/// A long note is cut at the best pause between these two lengths.
+const SHORTEST_PIECE: usize = frames(20.0);
+const LONGEST_PIECE: usize = frames(28.0);
+/// Silero finds up to 0.22 s of speech in mere noise.
+const LEAST_SPEECH: f64 = 0.25;
+/// So much speech outside every segment was skipped; less is the error of the timestamps.
+const SKIPPED_SPEECH: f64 = 0.8;
+/// How many times over a part of a piece may be listened to again.
+const DEPTH: u8 = 3;
+
+/// The models, in memory.
+pub struct Listener {
+    whisper: Whisper,
+    detector: Detector,
+}
+
+impl Listener {
+    pub fn load(settings: &Settings) -> Result<Self, VoiceError> {
+        let path = settings.model_path();
+        if !path.is_file() {
+            return Err(ModelError::Missing(settings.model.clone()).into());
+        }
+        Ok(Self { whisper: Whisper::load(&path)?, detector: Detector::Loudness })
+    }
+
+    /// Takes Silero on as soon as its file is there, which may be later than the speech model.
+    pub fn look_for_vad(&mut self, settings: &Settings) -> Result<(), VoiceError> {
+        let path = settings.vad_path();
+        if matches!(self.detector, Detector::Loudness) && path.is_file() {
+            self.detector = Detector::silero(&path)?;
+        }
+        Ok(())
+    }
+
+    pub fn next_piece(
+        &mut self,
+        recording: &mut Recording,
+        hints: &Hints,
+    ) -> Result<Vec<Segment>, VoiceError> {
+        // Looking a little further means that the last piece is never a scrap.
+        let samples = recording.peek((LONGEST_PIECE + frames(1.5)) * FRAME)?;
+        let mut segments = Vec::new();
+        if !samples.is_empty() {
+            let chances = self.detector.chances(samples)?;
+            let mut piece = Clip { samples, chances: &chances };
+            if piece.frames() >= LONGEST_PIECE + frames(1.5) {
+                piece = piece.part(0..piece.pause(SHORTEST_PIECE..LONGEST_PIECE));
+            }
+            segments = self.listen(piece, hints, DEPTH)?;
+            let length = piece.samples.len();
+            recording.consume(length);
+        }
+        Ok(segments)
+    }
+
+    fn listen(&mut self, clip: Clip, hints: &Hints, depth: u8) -> Result<Vec<Segment>, VoiceError> {
+        if clip.speech_seconds() < LEAST_SPEECH {
+            return Ok(Vec::new());
+        }
+        let clip = clip.trimmed();
+        let reading = self.read(clip, hints)?;
+        let vouched = matches!(self.detector, Detector::Silero(_));
+        if !vouched && is_noise(&reading) {
+            return Ok(Vec::new());
+        }
+        let segments: Vec<Segment> = reading.segments.into_iter().filter_map(spoken).collect();
+        let part = |segment: &Segment| clip.part(frames(segment.span.start)..frames(segment.span.end));
+        // An empty reading is an answer, unless Silero heard speech.
+        if depth == 0 || (segments.is_empty() && !vouched) {
+            return Ok(segments);
+        }
+
+        let failed =
+            reading.looped || segments.is_empty() || segments.iter().any(|s| is_thin(&s.text, part(s)));
+        if failed && clip.frames() > frames(4.0) {
+            let cut = clip.pause(clip.frames() / 5..clip.frames() * 4 / 5);
+            let mut halves = self.listen(clip.part(0..cut), hints, depth - 1)?;
+            halves.extend(self.listen(clip.part(cut..clip.frames()), hints, depth - 1)?);
+            let length =
+                |segments: &[Segment]| segments.iter().map(|segment| segment.text.len()).sum::<usize>();
+            if reading.looped || length(&halves) > length(&segments) * 5 / 4 {
+                return Ok(halves);
+            }
+        }
+        if segments.is_empty() {
+            return Ok(segments);
+        }
+
+        let mut whole = Vec::new();
+        let mut covered = 0;
+        for segment in segments.into_iter().map(Some).chain([None]) {
+            let gap =
+                clip.part(covered..segment.as_ref().map_or(clip.frames(), |next| frames(next.span.start)));
+            if gap.speech_seconds() >= SKIPPED_SPEECH {
+                whole.extend(self.listen(gap, hints, depth - 1)?);
+            }
+            if let Some(segment) = segment {
+                covered = frames(segment.span.end);
+                if clip.part(frames(segment.span.start - 0.5)..covered + frames(0.5)).speech_seconds() > 0.0 {
+                    whole.push(segment);
+                }
+            }
+        }
+        Ok(whole)
+    }
+
+    /// Reads quickly, and if that goes badly, again with the whole window and no names.
+    fn read(&mut self, clip: Clip, hints: &Hints) -> Result<Reading, VoiceError> {
+        let window = self.whisper.window(clip.samples);
+        let quick = self.whisper.read(clip.samples, window, hints)?;
+        let doubtful = quick.looped || quick.confidence < -1.0;
+        if !doubtful || (window == FULL_CONTEXT && hints.names.is_empty()) {
+            return Ok(quick);
+        }
+        let careful = self.whisper.read(clip.samples, FULL_CONTEXT, &Hints { names: &[], ..*hints })?;
+        Ok(if careful.looped && !quick.looped { quick } else { careful })
+    }
+}
+
+/// The decoder's own doubts, for when Silero isn't there to ask.
+fn is_noise(reading: &Reading) -> bool {
+    reading.no_speech > 0.6 && reading.confidence < -0.7
+}
+
+/// Too little text for the speech that it claims to cover. Most languages run at about 15 bytes a second.
+fn is_thin(text: &str, clip: Clip) -> bool {
+    let speech = clip.speech_seconds();
+    speech > 3.0 && (text.len() as f64) < 9.0 * speech
+}
+
+/// A segment without captions such as "[music]", or None if no speech is left or it is a subtitle credit.
+fn spoken(segment: Segment) -> Option<Segment> {
+    static PATTERNS: LazyLock<Option<(Regex, Regex)>> = LazyLock::new(|| {
+        let lines = include_str!("../../config/voice/phantoms.txt").lines();
+        let phantoms: Vec<&str> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+        let caption = Regex::new(r"\s*(\[[^\]]*\]|\*[^*]+\*|[♪♫]+|>>)|^\s*(\([^)]*\)\W*)+$|^\s*-\s");
+        caption.ok().zip(Regex::new(&format!("^(|{})$", phantoms.join("|"))).ok())
+    });
+    let Some((caption, phantom)) = &*PATTERNS else { return Some(segment) };
+    let text = caption.replace_all(&segment.text, " ").trim_end().to_owned();
+    let letters: String = text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    (!phantom.is_match(&letters)).then_some(Segment { text, ..segment })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kept(text: &str) -> Option<String> {
+        spoken(Segment { span: 0.0..1.0, text: text.into(), language: "en" }).map(|segment| segment.text)
+    }
+
+    #[test]
+    fn captions_and_credits_are_not_speech() {
+        let phantoms = [" [BLANK_AUDIO]", " (water splashing)", " ♪♪", " ...", " Thanks for watching!"];
+        for text in phantoms.into_iter().chain([" 시청해 주셔서 감사합니다.", " MBC 뉴스 김철수입니다."])
+        {
+            assert_eq!(kept(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn speech_that_resembles_them_stays() {
+        for text in
+            [" Thank you.", " Subscribe to the trade paper.", " Call Mina (the new one).", " 감사합니다."]
+        {
+            assert_eq!(kept(text).as_deref(), Some(text));
+        }
+        assert_eq!(kept(" Buy milk. [door closes]").as_deref(), Some(" Buy milk."));
+    }
+}

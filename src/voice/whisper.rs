@@ -1,0 +1,293 @@
+//! Reads up to 30 s of audio with whisper.cpp: one encoder pass, the choice of language, greedy decoding.
+//!
+//! The library's own `full` would encode a second time to choose the language, and can't keep to a list.
+
+use std::ffi::{c_char, c_void};
+use std::ops::Range;
+use std::path::Path;
+
+use whisper_rs::{
+    FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError, WhisperState,
+    WhisperTokenId as Token, whisper_rs_sys,
+};
+
+use super::VoiceError;
+use super::audio::{RATE, seconds};
+use super::models::{ModelError, ggml};
+use super::settings::languages;
+use super::tuning::{Backend, FULL_CONTEXT, Tuning};
+
+/// The decoder has 448 positions, which names and text share.
+const NAME_TOKENS: usize = 80;
+const TEXT_TOKENS: usize = 360;
+/// Seconds from one timestamp token to the next.
+const TICK: f64 = 0.02;
+
+impl From<WhisperError> for VoiceError {
+    fn from(error: WhisperError) -> Self {
+        Self::Engine(error.to_string())
+    }
+}
+
+/// What a note tells the recogniser.
+pub struct Hints<'a> {
+    pub languages: &'a [String],
+    pub names: &'a [String],
+    pub cancelled: &'a dyn Fn() -> bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Segment {
+    /// In seconds from the start of the audio that was read.
+    pub span: Range<f64>,
+    pub text: String,
+    pub language: &'static str,
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    pub segments: Vec<Segment>,
+    /// The mean log-probability of the text's tokens.
+    pub confidence: f32,
+    /// The model's own chance that there is no speech.
+    pub no_speech: f32,
+    /// The decoder began to repeat itself, and was stopped.
+    pub looped: bool,
+}
+
+pub struct Whisper {
+    context: WhisperContext,
+    state: WhisperState,
+    tuning: Tuning,
+    /// How many tokens the decoder has been fed since the encoder ran.
+    fed: usize,
+}
+
+impl Whisper {
+    pub fn load(path: &Path) -> Result<Self, VoiceError> {
+        ggml::check_speech(path)?;
+        let tuning = Tuning::of(Backend::BUILT);
+        let parameters = WhisperContextParameters {
+            use_gpu: tuning.gpu,
+            flash_attn: tuning.flash_attention,
+            ..Default::default()
+        };
+        let context = WhisperContext::new_with_params(path, parameters)
+            .map_err(|error| ModelError::invalid(path, error))?;
+        Ok(Self { state: context.create_state()?, context, tuning, fed: 0 })
+    }
+
+    /// The shortest window that is safe for this audio.
+    pub fn window(&self, samples: &[f32]) -> usize {
+        self.tuning.context(samples.len(), self.context.model_n_audio_layer())
+    }
+
+    pub fn read(&mut self, samples: &[f32], window: usize, hints: &Hints) -> Result<Reading, VoiceError> {
+        stop_if_cancelled(hints)?;
+        self.encode(samples, window)?;
+        self.fed = 0;
+        let (start, no_speech) = (self.context.token_sot(), self.context.token_nosp());
+        let logits = self.feed(&[start])?;
+        let no_speech = (logits[no_speech as usize] - log_sum(logits)).exp();
+
+        let mut prompt = self.priming(hints.names)?;
+        let mut language = "en";
+        if !prompt.is_empty() || !self.context.is_multilingual() {
+            self.fed = 0;
+            prompt.push(start);
+        }
+        if self.context.is_multilingual() {
+            let id;
+            (id, language) = self.language(hints.languages)?;
+            prompt.extend([self.context.token_lang(id), self.context.token_transcribe()]);
+        }
+        let reading = self.decode(prompt, seconds(samples.len()), language, hints)?;
+        Ok(Reading { no_speech, ..reading })
+    }
+
+    fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), VoiceError> {
+        // Only `full` can set the window. Asked for 100 ms, it does that and the spectrogram, and no more.
+        let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
+        parameters.set_n_threads(self.tuning.threads as i32);
+        parameters.set_audio_ctx(window.min(FULL_CONTEXT) as i32);
+        parameters.set_duration_ms(100);
+        parameters.set_print_progress(false);
+        // The spectrogram reads the first 200 samples without looking at the length.
+        let mut padded = samples.to_vec();
+        padded.resize(samples.len().max(RATE), 0.0);
+        self.state.full(parameters, &padded)?;
+        Ok(self.state.encode(0, self.tuning.threads)?)
+    }
+
+    /// Gives the decoder more tokens, and returns its logits for the one that follows.
+    fn feed(&mut self, tokens: &[Token]) -> Result<&[f32], VoiceError> {
+        // Only a batch's first row of logits can be read, so the last token goes alone.
+        let (most, last) = tokens.split_at(tokens.len().saturating_sub(1));
+        for batch in [most, last].into_iter().filter(|batch| !batch.is_empty()) {
+            self.state.decode(batch, self.fed, self.tuning.threads)?;
+            self.fed += batch.len();
+        }
+        let logits = self.state.get_logits()?;
+        if logits.first().is_none_or(|logit| !logit.is_finite()) {
+            return Err(VoiceError::Engine("the model's weights are damaged".into()));
+        }
+        Ok(logits)
+    }
+
+    /// The likeliest of the owner's languages, from the logits after the start token. Speech that is plainly
+    /// in another keeps its own, because whisper translates when it is told the wrong one.
+    fn language(&self, spoken: &[String]) -> Result<(i32, &'static str), VoiceError> {
+        let logits = self.state.get_logits()?;
+        let known = |&(id, _): &(i32, &str)| self.context.token_lang(id) < self.context.token_translate();
+        let score = |(id, code): (i32, &str)| {
+            let head_start = if spoken.iter().any(|listed| listed == code) { 5.0 } else { 0.0 };
+            logits[self.context.token_lang(id) as usize] + head_start
+        };
+        Ok(languages().filter(known).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or((0, "en")))
+    }
+
+    /// The names as text that came before, which makes the decoder favour their spelling.
+    fn priming(&self, names: &[String]) -> Result<Vec<Token>, VoiceError> {
+        let mut tokens = Vec::new();
+        for name in names.iter().map(|name| name.trim()) {
+            if name.is_empty() || name.len() > 60 || name.contains(char::is_control) {
+                continue;
+            }
+            let text = format!("{} {name}", if tokens.is_empty() { "" } else { "," });
+            let more = self.context.tokenize(&text, text.len())?;
+            if tokens.len() + more.len() > NAME_TOKENS {
+                break;
+            }
+            tokens.extend(more);
+        }
+        if !tokens.is_empty() {
+            tokens.insert(0, self.context.token_prev());
+            tokens.extend(self.context.tokenize(".", 1)?);
+        }
+        Ok(tokens)
+    }
+
+    /// Decodes with timestamps: without them the model may stop after one sentence, and nothing would show it.
+    /// The grammar is `(time text+ time)* end`, with times that never go back.
+    fn decode(
+        &mut self,
+        mut next: Vec<Token>,
+        duration: f64,
+        language: &'static str,
+        hints: &Hints,
+    ) -> Result<Reading, VoiceError> {
+        let (end, zero) = (self.context.token_eot() as usize, self.context.token_beg() as usize);
+        let time = |token: usize| (token - zero) as f64 * TICK;
+        let mut reading = Reading { segments: Vec::new(), confidence: 0.0, no_speech: 0.0, looped: false };
+        let mut words: Vec<Token> = Vec::new();
+        let mut latest = zero;
+        // Where the segment that is being written began, in `words`.
+        let mut open: Option<usize> = None;
+        let mut total = 0.0;
+
+        for _ in 0..TEXT_TOKENS {
+            stop_if_cancelled(hints)?;
+            let logits = self.feed(&next)?;
+            let times = latest..logits.len();
+            let token = match open {
+                None if words.is_empty() => best(logits, times),
+                None if log_sum(&logits[times.clone()]) > logits[end] => best(logits, times),
+                None => end,
+                Some(first) => {
+                    let word = best(logits, 0..end + 1);
+                    let closes = words.len() > first && log_sum(&logits[times.clone()]) > logits[word];
+                    if closes { best(logits, times) } else { word }
+                }
+            };
+            if token == end
+                || (open.is_none() && token >= zero && !words.is_empty() && time(token) > duration - 0.2)
+            {
+                break;
+            } else if token < end {
+                total += logits[token] - log_sum(logits);
+                words.push(token as Token);
+                reading.confidence = total / words.len() as f32;
+                if let Some(surplus) = repetition(&words) {
+                    words.truncate(words.len() - surplus);
+                    reading.looped = true;
+                    break;
+                }
+            } else {
+                match open.take() {
+                    None => open = Some(words.len()),
+                    Some(first) => {
+                        let text = self.text(&words[first..])?;
+                        reading.segments.push(Segment { span: time(latest)..time(token), text, language });
+                    }
+                }
+                latest = token;
+            }
+            next = vec![token as Token];
+        }
+        if let Some(rest) = open.and_then(|first| words.get(first..)).filter(|rest| !rest.is_empty()) {
+            reading.segments.push(Segment { span: time(latest)..duration, text: self.text(rest)?, language });
+        }
+        Ok(reading)
+    }
+
+    /// A token may hold part of a character, so the bytes are joined first.
+    fn text(&self, tokens: &[Token]) -> Result<String, VoiceError> {
+        let mut bytes = Vec::new();
+        for &token in tokens {
+            bytes.extend(self.context.token_to_bytes(token)?);
+        }
+        Ok(bytes.utf8_chunks().map(|chunk| chunk.valid()).collect())
+    }
+}
+
+/// Stops whisper.cpp writing to the terminal. Whatever matters comes back as an error.
+#[allow(unsafe_code)]
+pub fn silence() {
+    extern "C" fn discard(_: whisper_rs_sys::ggml_log_level, _: *const c_char, _: *mut c_void) {}
+    // SAFETY: the callback touches none of its arguments. This sets ggml's logger too.
+    unsafe { whisper_rs_sys::whisper_log_set(Some(discard), std::ptr::null_mut()) }
+}
+
+fn stop_if_cancelled(hints: &Hints) -> Result<(), VoiceError> {
+    if (hints.cancelled)() { Err(VoiceError::Engine("it was stopped".into())) } else { Ok(()) }
+}
+
+fn best(logits: &[f32], among: Range<usize>) -> usize {
+    let mut best = among.start;
+    for token in among {
+        if logits[token] > logits[best] {
+            best = token;
+        }
+    }
+    best
+}
+
+/// The logarithm of the summed odds of some tokens.
+fn log_sum(logits: &[f32]) -> f32 {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln()
+}
+
+/// If the text ends in a loop, how many tokens follow its first turn. People repeat a word or say a
+/// sentence twice, so a loop is at least three turns and 24 tokens.
+fn repetition(tokens: &[Token]) -> Option<usize> {
+    (1..=tokens.len() / 3).find_map(|period| {
+        let length = period * 24usize.div_ceil(period).max(3);
+        let tail = &tokens[tokens.len().checked_sub(length)?..];
+        (tail[period..] == tail[..length - period]).then_some(length - period)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_is_cut_back_to_one_turn_and_ordinary_repeats_are_not_loops() {
+        let sentence: Vec<Token> = (1..=10).collect();
+        assert_eq!(repetition(&sentence.repeat(2)), None);
+        assert_eq!(repetition(&[1, 7, 7, 7, 7, 7]), None);
+        assert_eq!(repetition(&sentence.repeat(3)), Some(20));
+        assert_eq!(repetition(&[sentence, [4, 5].repeat(12)].concat()), Some(22));
+    }
+}
