@@ -2,12 +2,10 @@
 
 #![allow(clippy::unwrap_used)]
 
-mod support;
-
+mod binary;
+mod conversations;
 mod discord;
-
-mod telegram;
-
-mod voice;
-
 mod sorting;
+mod support;
+mod telegram;
+mod voice;

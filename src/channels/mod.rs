@@ -5,6 +5,7 @@ pub mod discord;
 mod download;
 pub mod markup;
 pub mod telegram;
+pub mod terminal;
 
 pub use backoff::Backoff;
 pub use download::save_body;

@@ -15,6 +15,13 @@ pub enum Platform {
     Cli,
 }
 
+impl Platform {
+    /// Whoever speaks here has a shell on this machine, and so is the owner.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Terminal | Self::Cli)
+    }
+}
+
 impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -73,5 +80,10 @@ pub struct Address {
 impl Address {
     pub fn new(platform: Platform, chat: impl ToString) -> Self {
         Self { platform, chat: ChatId::new(chat), topic: None }
+    }
+
+    /// The one chat of a local platform.
+    pub fn local(platform: Platform) -> Self {
+        Self::new(platform, "local")
     }
 }

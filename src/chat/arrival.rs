@@ -1,5 +1,7 @@
 //! What a channel hears, before anyone has decided whether to keep it.
 
+use std::path::Path;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,19 @@ pub struct Message {
     pub forwarded: bool,
     pub attachments: Vec<Attachment>,
     pub reply_to: Option<MessageId>,
+}
+
+impl Message {
+    /// From this machine, where an attachment's locator is its path.
+    pub fn local(text: String, voice: Option<&Path>) -> Self {
+        let attachments = voice.map(|path| Attachment {
+            kind: AttachmentKind::Voice,
+            name: path.file_name().map(|name| name.to_string_lossy().into_owned()),
+            size: None,
+            locator: path.to_string_lossy().into_owned(),
+        });
+        Self { text, attachments: attachments.into_iter().collect(), ..Self::default() }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,13 +1,21 @@
 //! The SQLite database: one connection, durable commits, versioned migrations.
 
+pub mod chats;
+pub mod effects;
+pub mod inbox;
+mod json;
+pub mod outbox;
 pub mod state;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
+
+pub use json::Json;
 
 const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001_first.sql"))];
 
@@ -48,6 +56,44 @@ pub fn transact<T>(connection: &mut Connection, work: impl FnOnce(&Connection) -
     let result = work(&transaction)?;
     transaction.commit()?;
     Ok(result)
+}
+
+/// Commits without waiting for the disk: enough to outlive the process, though not a power cut.
+pub fn jot<T>(connection: &mut Connection, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+    let result = transact(connection, work);
+    connection.execute_batch("PRAGMA synchronous = FULL")?;
+    result
+}
+
+/// Every row of a query.
+pub fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+    read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+) -> Result<Vec<T>> {
+    Ok(db.prepare_cached(sql)?.query_map(params, read)?.collect::<Result<_, _>>()?)
+}
+
+/// The first row of a query, if there is one.
+pub fn row<T>(
+    db: &Connection,
+    sql: &str,
+    params: impl Params,
+    read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+) -> Result<Option<T>> {
+    Ok(db.prepare_cached(sql)?.query_row(params, read).optional()?)
+}
+
+/// The first column of a query's first row, if there is one and it is not null.
+pub fn value<T: FromSql>(db: &Connection, sql: &str, params: impl Params) -> Result<Option<T>> {
+    Ok(row(db, sql, params, |row| row.get::<_, Option<T>>(0))?.flatten())
+}
+
+/// Runs a statement, and says whether it changed anything.
+pub fn change(db: &Connection, sql: &str, params: impl Params) -> Result<bool> {
+    Ok(db.prepare_cached(sql)?.execute(params)? > 0)
 }
 
 fn connect(path: &Path) -> Result<Connection> {

@@ -1,20 +1,17 @@
 //! Small named values that outlive a restart, such as a channel's cursor.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::{Json, change, value};
+
 pub fn get<T: DeserializeOwned>(db: &Connection, name: &str) -> Result<Option<T>> {
-    let json: Option<String> = db
-        .prepare_cached("SELECT value FROM state WHERE name = ?")?
-        .query_row([name], |row| row.get(0))
-        .optional()?;
-    Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    Ok(value(db, "SELECT value FROM state WHERE name = ?", [name])?.map(|Json(value)| value))
 }
 
 pub fn set(db: &Connection, name: &str, value: &impl Serialize) -> Result<()> {
-    db.prepare_cached("INSERT OR REPLACE INTO state (name, value) VALUES (?, ?)")?
-        .execute((name, serde_json::to_string(value)?))?;
+    change(db, "INSERT OR REPLACE INTO state (name, value) VALUES (?, ?)", (name, Json(value)))?;
     Ok(())
 }

@@ -1,8 +1,10 @@
 //! Fakes of the far side, and what tests need to drive them.
 
+pub mod binary;
 pub mod discord;
 pub mod intake;
 pub mod phone;
+pub mod scene;
 pub mod speech;
 pub mod telegram;
 
@@ -28,7 +30,7 @@ pub fn skipped(what: &str) {
     let mut said = SAID.lock().unwrap();
     if !said.iter().any(|earlier| earlier == what) {
         said.push(what.to_owned());
-        writeln!(std::io::stderr(), "skipped: {what}").unwrap();
+        std::io::stderr().write_all(format!("skipped: {what}\n").as_bytes()).unwrap();
     }
 }
 

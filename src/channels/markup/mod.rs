@@ -37,6 +37,11 @@ pub fn split(markdown: &str, dialect: Dialect) -> Vec<Chunk> {
         .collect()
 }
 
+/// The words alone, for a terminal or a log.
+pub fn plain(markdown: &str) -> String {
+    split(markdown, Dialect::Plain).into_iter().map(|chunk| chunk.plain).collect()
+}
+
 impl Dialect {
     fn render(self, styled: &Styled, range: Range<usize>) -> Chunk {
         let plain = styled.plain(range.clone());

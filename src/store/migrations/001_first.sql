@@ -1,1 +1,131 @@
+-- Times are UTC text that sorts in order. Addresses and other structured values are JSON.
+
 CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+-- Owners who paired. Those named in the config are not copied here.
+CREATE TABLE owners (platform TEXT NOT NULL, user TEXT NOT NULL, PRIMARY KEY (platform, user)) STRICT;
+
+CREATE TABLE chats (
+    id INTEGER PRIMARY KEY,
+    address TEXT NOT NULL UNIQUE,
+    owner TEXT NOT NULL,
+    direct INTEGER NOT NULL,
+    since TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    address TEXT NOT NULL,
+    who TEXT NOT NULL,
+    body TEXT NOT NULL,
+    sent_at TEXT NOT NULL,
+    received_at TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'received'
+        CHECK (state IN ('received', 'prepared', 'running', 'done', 'failed', 'interrupted')),
+    attempts INTEGER NOT NULL DEFAULT 0,
+    heard TEXT,
+    route TEXT,
+    -- Why nothing was sent.
+    silence TEXT,
+    ended_at TEXT
+) STRICT;
+CREATE INDEX inbox_open ON inbox (id) WHERE ended_at IS NULL;
+
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- Null only for the notice that stands in for lapsed replies.
+    event INTEGER REFERENCES inbox (id),
+    address TEXT NOT NULL,
+    -- Random, so that an old button or nonce never means something in another database.
+    token TEXT NOT NULL UNIQUE,
+    reply TEXT NOT NULL,
+    -- Whether the reply has a button, a numbered list or a question left to answer.
+    open INTEGER NOT NULL,
+    reply_to TEXT,
+    -- The reply whose message this one is added to, in place of a message of its own.
+    amends INTEGER REFERENCES outbox (id),
+    state TEXT NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'sent', 'lapsed', 'refused')),
+    chunks_sent INTEGER NOT NULL DEFAULT 0,
+    created_at TEXT NOT NULL
+) STRICT;
+CREATE INDEX outbox_pending ON outbox (address, id) WHERE state = 'pending';
+CREATE INDEX outbox_undelivered ON outbox (created_at) WHERE state IN ('lapsed', 'refused');
+CREATE INDEX outbox_open ON outbox (address, created_at) WHERE open;
+CREATE INDEX outbox_event ON outbox (event);
+CREATE INDEX outbox_amends ON outbox (amends) WHERE amends IS NOT NULL;
+
+-- The platform's message for each delivered chunk.
+CREATE TABLE deliveries (
+    reply INTEGER NOT NULL REFERENCES outbox (id),
+    chunk INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (reply, chunk)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX deliveries_message ON deliveries (message);
+
+-- What an event has promised to do outside the database. A row goes once it is done.
+CREATE TABLE effects (
+    id INTEGER PRIMARY KEY,
+    event INTEGER NOT NULL REFERENCES inbox (id),
+    effect TEXT NOT NULL,
+    -- Whether the owner has been told that it is held up.
+    reported INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX effects_event ON effects (event);
+
+CREATE TRIGGER an_event_ends_in_a_reply_or_a_reason BEFORE UPDATE OF ended_at ON inbox
+WHEN NEW.ended_at IS NOT NULL AND NEW.silence IS NULL AND NOT EXISTS (SELECT 1 FROM outbox WHERE event = NEW.id)
+BEGIN
+    SELECT RAISE(ABORT, 'an event ends in a reply or a reason');
+END;
+
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    title TEXT NOT NULL,
+    person TEXT,
+    due TEXT,
+    ring_at TEXT,
+    reminder INTEGER NOT NULL,
+    repeat TEXT,
+    state TEXT NOT NULL CHECK (state IN ('open', 'done', 'dropped')),
+    postponed INTEGER NOT NULL,
+    address TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    closed_at TEXT
+) STRICT;
+CREATE INDEX tasks_open ON tasks (id) WHERE state = 'open';
+CREATE INDEX tasks_ringing ON tasks (ring_at) WHERE state = 'open' AND ring_at IS NOT NULL;
+CREATE INDEX tasks_closed ON tasks (closed_at) WHERE state = 'done';
+CREATE INDEX tasks_created ON tasks (created_at);
+
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    -- The cron expression and zone that `due` was worked out from.
+    timing TEXT NOT NULL,
+    due TEXT NOT NULL,
+    last_event INTEGER REFERENCES inbox (id)
+) STRICT;
+
+-- Each change, as the steps that take it back.
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    summary TEXT NOT NULL,
+    steps TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- The search index, derived from the Markdown files.
+CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, version TEXT NOT NULL) STRICT;
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,
+    page INTEGER NOT NULL REFERENCES pages (id),
+    heading TEXT NOT NULL,
+    date TEXT,
+    text TEXT NOT NULL
+) STRICT;
+CREATE INDEX passages_page ON passages (page, date);
+CREATE INDEX passages_date ON passages (date);
+CREATE VIRTUAL TABLE passage_terms USING fts5 (
+    title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
+);

@@ -1,0 +1,282 @@
+# What biseo says in English, in Fluent (projectfluent.org). Messages are Markdown, except for button labels and
+# the command menu. ko.ftl has the same messages in the same order.
+
+## Dates and times
+
+weekday = { $number ->
+    [1] Mon
+    [2] Tue
+    [3] Wed
+    [4] Thu
+    [5] Fri
+    [6] Sat
+   *[7] Sun
+}
+date = { $weekday } { $name } { $day }
+date-and-year = { $weekday } { $name } { $day }, { $year }
+day = { $away ->
+    [0] today, { $date }
+    [1] tomorrow, { $date }
+    [-1] yesterday, { $date }
+   *[other] { $date }
+}
+day-briefly = { $away ->
+    [0] today
+    [1] tomorrow
+    [-1] yesterday
+   *[other] { $date }
+}
+time = { $hour12 }:{ $minute } { $half }
+moment = { $day }, { $time }
+repeats = repeats
+
+## Buttons
+
+button-undo = Undo
+button-sort = Sort it
+button-transcript = What I heard
+button-done = Done
+button-done-number = { $number } done
+button-tomorrow = Tomorrow
+button-drop = Drop
+button-skip = Skip today
+button-cancel = Cancel
+button-retry = Retry
+button-gone = That button no longer does anything.
+
+## Commands
+
+command-braindump = Sort what's on your mind into tasks, ideas, decisions and people
+command-remember = Keep a fact
+command-recall = Search what you've told me
+command-task = Add a task
+command-tasks = List open tasks
+command-remind = Set a reminder
+command-undo = Take back the last change
+command-brief = Today's brief
+command-wrap-up = Look back on today
+command-weekly-review = Look back on the week
+command-here = Answer in this chat, and send routines here
+command-status = How I'm doing
+command-help = What I can do
+argument-braindump = Whatever is on your mind
+argument-remember = The fact to keep
+argument-recall = What to look for
+argument-task = The task, with a day if it has one
+argument-tasks = Only tasks with this word
+argument-remind = When and what, such as: tomorrow 9am call the garage
+argument-here = "off" to stop answering here
+ask-braindump = Go ahead. I'll sort your next message, typed or spoken.
+ask-remember = What should I remember?
+ask-recall = What should I look for?
+ask-task = What's the task?
+ask-remind = What should I remind you of, and when?
+never-mind = Never mind, then.
+command-unknown = There's no /{ $name }. /help lists what I can do.
+command-misspelt = There's no /{ $name }. Did you mean /{ $likely }?
+command-takes-nothing = /{ $name } works on its own, with nothing after it.
+command-text-kept = I kept your words in the diary: “{ $text }”
+help-opening = **Send me a voice note and I'll sort it.** Typed text goes in the diary.
+help-terminal = /voice FILE · Send an audio file as a voice note
+help-closing = You can type any button, and answer a list with “1 done, 3 to Saturday”.
+
+## Memory and brain dumps
+
+remembered = I'll remember: “{ $text }”
+diary-kept = In the diary: “{ $text }”
+diary-forwarded = In the diary, as a forward: “{ $text }”
+recall-nothing = I have nothing on “{ $text }”.
+dump-filed = { $count ->
+    [one] Filed 1 thing.
+   *[other] Filed { $count } things.
+}
+dump-tried = This is how I'd sort it. Nothing was filed.
+dump-empty = I found nothing to file in “{ $text }”.
+kind-task = Task
+kind-idea = Idea
+kind-decision = Decision
+kind-person = Person
+kind-note = Note
+transcript = I heard: “{ $text }”
+page-index = Memory
+page-facts = Facts
+page-ideas = Ideas
+page-decisions = Decisions
+page-notes = Notes
+page-diary = Diary { $day }
+page-daily = Review { $day }
+page-weekly = Week { $week }
+
+## Tasks and reminders
+
+task-added = Task added: { $task }
+reminder-set = I'll remind you: { $task }
+reminder-needs-time =
+    Task added: { $task }
+    When should I remind you? Say something like “tomorrow 9am”.
+reminder-in-the-past =
+    Task added: { $task }
+    That time has passed. When should I remind you?
+tasks-open = { $count ->
+    [0] No open tasks.
+    [one] **1 open task.**
+   *[other] **{ $count } open tasks.**
+}
+tasks-matching = { $count ->
+    [0] No open task has “{ $text }” in it. To add one, use /task.
+   *[other] **Open tasks with “{ $text }”:**
+}
+more-tasks = …and { $count } more. /tasks lists them, and takes a word to narrow them down.
+task-done = Done: { $title }
+task-done-this-time = Done: { $title }. Next time: { $due }
+task-dropped = Dropped: { $title }
+task-moved = Moved: { $title } · { $due }
+task-not-moved = That time has passed ({ $due }), so I changed nothing.
+task-closed-already = Already closed: { $title }
+task-gone = That task is no longer there.
+no-such-task = Number { $number } isn't a task on that list, so I changed nothing.
+ring = ⏰ { $title }
+ring-late =
+    ⏰ { $title }
+    Sorry, this is late. It was due { $due }.
+
+## Undo
+
+undone = Undone. { $summary }
+undone-already = That has been undone already.
+undo-nothing = There's nothing to undo.
+change-remembered = I no longer keep “{ $text }”.
+change-diary = “{ $text }” is out of the diary.
+change-reflected = “{ $text }” is out of the review.
+change-dump = { $more ->
+    [0] I took back “{ $first }”.
+   *[other] I took back “{ $first }” and { $more } more.
+} Your own words are still kept.
+change-task = I removed the task: { $task }
+change-tasks = Back as it was: { $titles }
+change-here = Routines go where they went before.
+
+## Routines
+
+brief-opening = { $due ->
+    [0] **Nothing is due today{ $carried ->
+        [0] .
+       *[other] , and { $carried } carried over.
+    }**
+   *[other] **{ $due } due today{ $carried ->
+        [0] .
+       *[other] , and { $carried } carried over.
+    }**
+} { $date }
+brief-undated = **Whenever you can**
+brief-next = Coming up: { $task }
+brief-yesterday = **From yesterday**
+noted = { $label } · { $text }{ $more ->
+    [0] {""}
+   *[other] {" "}(and { $more } more)
+}
+noted-decisions = Decided
+noted-ideas = Idea
+noted-people = People
+noted-facts = Remembered
+wrap-up-opening = { $done ->
+    [0] **That's the day.**
+    [one] **You finished 1 thing today.**
+   *[other] **You finished { $done } things today.**
+}{ $left ->
+    [0] {""}
+    [one] {" "}1 carries over to tomorrow.
+   *[other] {" "}{ $left } carry over to tomorrow.
+}
+wrap-up-tomorrow = First up: { $task }
+wrap-up-question = How was your day?
+reflected = In your review of **{ $day }**: “{ $text }”
+record-done = Done: { $title }
+record-carried = Carried over: { $title }
+weekly-score = { $done } done this week, { $added } added, { $open } still open.
+weekly-opening = **{ $score }** { $from } to { $to }
+weekly-ahead = { $count } due next week, starting with: { $task }
+weekly-stale = These have been waiting a long time. Still wanted? Say “drop 1”, or give one a day.
+next-brief = Next brief: { $when }
+next-wrap_up = Next wrap-up: { $when }
+next-weekly_review = Next weekly review: { $when }
+
+## Pairing and chats
+
+pair-code = To pair, send the bot this code in a direct message: { $code } (good for { $minutes } minutes; `biseo pair` makes a new one)
+pair-needs-service = Pairing needs `biseo run` to be running with a Discord or Telegram token.
+unpaired = I no longer listen to that user.
+unpair-unknown = Nobody with that id has paired. An owner named in config.toml is removed there.
+welcome-opening = **We're paired.** I'll listen to this account from now on.
+welcome-closing = Want to try a voice note with whatever is on your mind?
+here-direct = Routines will come to this chat.
+here-shared = I'll answer you here, and routines will come here too, where others can read them. /here off stops that.
+here-left = I'll stay quiet here.
+here-usage = /here makes a chat home. /here off leaves a group or a channel.
+here-local = /here is for a chat on Discord or Telegram.
+terminal-greeting = Biseo is listening. /help lists commands, a number picks a choice, and Ctrl-D quits.
+
+## Voice and attachments
+
+heard-nothing = I couldn't hear anything.
+audio-empty = That audio file is empty.
+audio-unreadable = I couldn't read that as audio. Could you send it again?
+file-unreadable = I couldn't read “{ $name }” as audio. Ogg Opus, m4a, mp3, wav, flac, webm and caf all work.
+audio-too-long = That's longer than { $minutes } minutes, my limit. Please send it in parts.
+audio-too-large = That's larger than { $megabytes } MB, the most I can take here. Please send it in parts.
+audio-unopened = I couldn't open that file: { $why }
+picture-unread = I can't read pictures, so that one isn't saved.
+unsupported = I can take text and voice, but not that.
+download-gone = That file is no longer there. Could you send it again?
+download-failed = I couldn't download that: { $why }
+download-no-channel = I couldn't download that, since { $platform } was switched off.
+model-fetching = I have your note. First I need to fetch the speech model, just this once. Text works meanwhile.
+model-failed =
+    I couldn't get the speech model: { $why }
+    Your note is kept, and text still works.
+transcription-failed =
+    I couldn't transcribe that: { $why }
+    Your note is kept.
+
+## When something goes wrong
+
+failed = That didn't work, and nothing was changed: { $why }
+failed-message =
+    { $why }
+    Your message was: “{ $text }”
+gave-up = I was cut off three times while working on this, so I've stopped. It's kept.
+retrying = Trying again.
+write-held-up =
+    I can't write { $file }: { $why }
+    Your words are safe with me. I'll keep trying, and confirm once they're saved.
+write-held-up-cli = The memory folder can't be written. Your words are safe in biseo's database, and go into memory once it can.
+lapsed = I couldn't get { $count ->
+    [one] 1 message
+   *[other] { $count } messages
+} through to you, starting { $since }. Everything you sent is saved, and /tasks shows what's open.
+lapsed-line = · { $opening }
+gap = I couldn't hear { $platform } since { $since }, and it keeps messages for only a day. If you sent something that I haven't answered, please send it again.
+
+## Status
+
+status-running = **Running** since { $since } (biseo { $version })
+status-stopped = **Not running** (biseo { $version }). `biseo run` starts it.
+status-connecting = { $platform }: connecting
+status-unpaired = { $platform }: connected, and waiting for a pairing code
+status-connected = { $platform }: connected, last heard { $heard }
+status-voice-ready = Voice: ready
+status-voice-missing = Voice: the speech model is fetched with the first note
+status-tasks = Open tasks: { $count }
+status-waiting = Messages being worked on: { $count }
+status-unsent = Replies waiting to be sent: { $count }
+status-unwritten = Entries waiting to be written to memory: { $count }
+status-undelivered = Replies that couldn't be delivered this week: { $count }
+status-zone = Time zone: { $zone }
+problem-discord-token = Discord: the bot token was refused. Reset it under Bot in the developer portal, put it in `DISCORD_BOT_TOKEN` or config.toml, and restart biseo.
+problem-telegram-token = Telegram: the bot token was refused. Copy it again from BotFather, put it in `TELEGRAM_BOT_TOKEN` or config.toml, and restart biseo.
+problem-intent = Discord: I can't read messages in server channels. Switch on Message Content Intent under Bot in the developer portal. Direct messages and slash commands still work.
+problem-second-poller = Telegram: another program is using this bot token and taking its messages. Stop that program, or give biseo a bot of its own.
+problem-webhook = Telegram: a webhook is taking this bot's messages. Remove it with the Bot API's `deleteWebhook`, or give biseo a bot of its own.
+problem-logins = Discord: biseo has restarted very often, so the next login waits until { $until } to protect the token.
+problem-unreachable = { $platform }: can't be reached, still trying ({ $why })
+problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is the disk full?

@@ -1,0 +1,276 @@
+# What biseo says in Korean. en.ftl has the same messages in the same order.
+# No particle follows the owner's own words, since which one fits depends on their last syllable.
+
+## Dates and times
+
+weekday = { $number ->
+    [1] 월
+    [2] 화
+    [3] 수
+    [4] 목
+    [5] 금
+    [6] 토
+   *[7] 일
+}
+date = { $month }/{ $day }({ $weekday })
+date-and-year = { $year }년 { $month }/{ $day }({ $weekday })
+day = { $away ->
+    [0] 오늘 { $date }
+    [1] 내일 { $date }
+    [-1] 어제 { $date }
+   *[other] { $date }
+}
+day-briefly = { $away ->
+    [0] 오늘
+    [1] 내일
+    [-1] 어제
+   *[other] { $date }
+}
+time = { $half ->
+    [am] 오전
+   *[pm] 오후
+} { $hour12 }:{ $minute }
+moment = { $day } { $time }
+repeats = 반복
+
+## Buttons
+
+button-undo = 되돌리기
+button-sort = 정리하기
+button-transcript = 들은 내용
+button-done = 완료
+button-done-number = { $number } 완료
+button-tomorrow = 내일
+button-drop = 지우기
+button-skip = 오늘은 건너뛰기
+button-cancel = 취소
+button-retry = 다시 시도
+button-gone = 이제 쓸 수 없는 버튼이에요.
+
+## Commands
+
+command-braindump = 떠오르는 생각을 할 일, 아이디어, 결정, 사람으로 정리
+command-remember = 기억해 두기
+command-recall = 기억에서 찾기
+command-task = 할 일 추가
+command-tasks = 남은 할 일 보기
+command-remind = 알림 맞추기
+command-undo = 마지막 변경 되돌리기
+command-brief = 오늘 브리핑
+command-wrap-up = 하루 정리
+command-weekly-review = 주간 회고
+command-here = 이 대화방에서 답하고 브리핑도 여기로
+command-status = 상태 보기
+command-help = 도움말
+argument-braindump = 떠오르는 대로
+argument-remember = 기억할 내용
+argument-recall = 찾을 내용
+argument-task = 할 일과 날짜
+argument-tasks = 이 단어가 든 할 일만
+argument-remind = 언제 무엇을 (예: 내일 9시 정비소에 전화)
+argument-here = 그만 답하게 하려면 off
+ask-braindump = 말씀하세요. 다음에 보내시는 글이나 음성을 정리할게요.
+ask-remember = 무엇을 기억해 둘까요?
+ask-recall = 무엇을 찾아 드릴까요?
+ask-task = 어떤 할 일인가요?
+ask-remind = 언제 무엇을 알려 드릴까요?
+never-mind = 네, 넘어갈게요.
+command-unknown = /{ $name } 명령은 없어요. /help 에서 할 수 있는 일을 보실 수 있어요.
+command-misspelt = /{ $name } 명령은 없어요. /{ $likely } 말씀이신가요?
+command-takes-nothing = /{ $name } 명령은 뒤에 아무것도 붙이지 않고 써요.
+command-text-kept = 쓰신 내용은 일기에 남겼어요: “{ $text }”
+help-opening = **음성을 보내시면 정리해 드려요.** 그냥 쓰신 글은 일기에 남겨요.
+help-terminal = /voice 파일 · 오디오 파일을 음성 메시지로 보내기
+help-closing = 버튼은 말로 하셔도 되고, 목록에는 “1번 했고 3번은 토요일”처럼 답하시면 돼요.
+
+## Memory and brain dumps
+
+remembered = 기억해 둘게요: “{ $text }”
+diary-kept = 일기에 적어 뒀어요: “{ $text }”
+diary-forwarded = 전달받은 글로 일기에 적어 뒀어요: “{ $text }”
+recall-nothing = “{ $text }”에 관한 기억은 없어요.
+dump-filed = { $count }개 적어 뒀어요.
+dump-tried = 이렇게 정리돼요. 저장하지는 않았어요.
+dump-empty = “{ $text }”에서는 정리할 내용을 찾지 못했어요.
+kind-task = 할 일
+kind-idea = 아이디어
+kind-decision = 결정
+kind-person = 사람
+kind-note = 메모
+transcript = 이렇게 들었어요: “{ $text }”
+page-index = 기억
+page-facts = 기억해 둔 것
+page-ideas = 아이디어
+page-decisions = 결정
+page-notes = 메모
+page-diary = 일기 { $day }
+page-daily = 회고 { $day }
+page-weekly = 주간 회고 { $week }
+
+## Tasks and reminders
+
+task-added = 할 일에 넣었어요: { $task }
+reminder-set = 알려 드릴게요: { $task }
+reminder-needs-time =
+    할 일에 넣었어요: { $task }
+    언제 알려 드릴까요? “내일 오전 9시”처럼 말씀해 주세요.
+reminder-in-the-past =
+    할 일에 넣었어요: { $task }
+    이미 지난 시간이에요. 언제 알려 드릴까요?
+tasks-open = { $count ->
+    [0] 남은 할 일이 없어요.
+   *[other] **남은 할 일은 { $count }개예요.**
+}
+tasks-matching = { $count ->
+    [0] “{ $text }” 관련 할 일은 없어요. 새로 넣으시려면 /task 를 쓰세요.
+   *[other] **“{ $text }” 관련 할 일이에요.**
+}
+more-tasks = …외 { $count }개. /tasks 에서 보시고, 단어를 붙이면 그것만 보여 드려요.
+task-done = 완료했어요: { $title }
+task-done-this-time = 완료했어요: { $title }. 다음 알림: { $due }
+task-dropped = 지웠어요: { $title }
+task-moved = 옮겼어요: { $title } · { $due }
+task-not-moved = 이미 지난 시간이라({ $due }) 그대로 뒀어요.
+task-closed-already = 이미 끝난 일이에요: { $title }
+task-gone = 그 할 일은 이제 없어요.
+no-such-task = 그 목록의 { $number }번은 할 일이 아니어서 그대로 뒀어요.
+ring = ⏰ { $title }
+ring-late =
+    ⏰ { $title }
+    늦어서 죄송해요. { $due } 알림이었어요.
+
+## Undo
+
+undone = 되돌렸어요. { $summary }
+undone-already = 이미 되돌렸어요.
+undo-nothing = 되돌릴 게 없어요.
+change-remembered = 기억에서 지웠어요: “{ $text }”
+change-diary = 일기에서 지웠어요: “{ $text }”
+change-reflected = 회고에서 지웠어요: “{ $text }”
+change-dump = { $more ->
+    [0] “{ $first }” 1개를 뺐어요.
+   *[other] “{ $first }” 외 { $more }개를 뺐어요.
+} 말씀하신 원문은 그대로 있어요.
+change-task = 할 일에서 뺐어요: { $task }
+change-tasks = 원래대로 돌려놨어요: { $titles }
+change-here = 브리핑은 전에 가던 곳으로 보낼게요.
+
+## Routines
+
+brief-opening = { $due ->
+    [0] { $carried ->
+        [0] **오늘 챙길 일은 없어요.**
+       *[other] **밀린 일이 { $carried }개 있어요.**
+    }
+   *[other] { $carried ->
+        [0] **오늘 챙길 일은 { $due }개예요.**
+       *[other] **오늘 챙길 일 { $due }개, 밀린 일 { $carried }개예요.**
+    }
+} { $date }
+brief-undated = **시간 날 때**
+brief-next = 다가오는 일: { $task }
+brief-yesterday = **어제 적어 둔 것**
+noted = { $label } · { $text }{ $more ->
+    [0] {""}
+   *[other] {" "}외 { $more }개
+}
+noted-decisions = 결정
+noted-ideas = 아이디어
+noted-people = 사람
+noted-facts = 새로 기억한 것
+wrap-up-opening = { $done ->
+    [0] **오늘도 고생하셨어요.**
+   *[other] **오늘 { $done }개 끝내셨어요.**
+}{ $left ->
+    [0] {""}
+   *[other] {" "}남은 { $left }개는 내일로 넘길게요.
+}
+wrap-up-tomorrow = 내일 첫 할 일: { $task }
+wrap-up-question = 오늘은 어떠셨어요?
+reflected = **{ $day }** 회고에 남겼어요: “{ $text }”
+record-done = 완료: { $title }
+record-carried = 넘긴 일: { $title }
+weekly-score = 이번 주 { $done }개 끝내고 { $added }개 넣어서, { $open }개 남았어요.
+weekly-opening = **{ $score }** { $from }~{ $to }
+weekly-ahead = 다음 주 할 일은 { $count }개예요. 가장 가까운 일: { $task }
+weekly-stale = 오래 기다린 일들이에요. 어떻게 할까요? “1번 지워”라고 하시거나 날짜를 정해 주세요.
+next-brief = 다음 브리핑: { $when }
+next-wrap_up = 다음 하루 정리: { $when }
+next-weekly_review = 다음 주간 회고: { $when }
+
+## Pairing and chats
+
+pair-code = 연결하려면 봇에게 개인 메시지로 이 코드를 보내세요: { $code } ({ $minutes }분 동안 유효, 새 코드는 `biseo pair`)
+pair-needs-service = 연결하려면 Discord나 Telegram 토큰으로 `biseo run`이 실행 중이어야 해요.
+unpaired = 이제 그 사용자의 말은 듣지 않아요.
+unpair-unknown = 그 id로 연결한 사람은 없어요. config.toml에 적힌 사용자는 거기서 지우세요.
+welcome-opening = **연결됐어요.** 이제 이 계정의 말을 들을게요.
+welcome-closing = 지금 떠오르는 일 하나를 음성으로 보내 보실래요?
+here-direct = 이제 브리핑을 이 대화로 보낼게요.
+here-shared = 이제 여기서 답하고 브리핑도 여기로 보낼게요. 다른 분들도 볼 수 있어요. 그만하려면 /here off 를 보내세요.
+here-left = 이제 여기서는 답하지 않을게요.
+here-usage = /here 는 브리핑을 이 대화로 옮기고, /here off 는 그룹이나 채널에서 그만 답하게 해요.
+here-local = /here 는 Discord나 Telegram 대화에서 쓰는 명령이에요.
+terminal-greeting = 듣고 있어요. 명령은 /help, 선택은 번호, 끝내기는 Ctrl-D예요.
+
+## Voice and attachments
+
+heard-nothing = 아무 말도 들리지 않았어요.
+audio-empty = 빈 오디오 파일이에요.
+audio-unreadable = 오디오로 읽을 수 없었어요. 다시 보내 주시겠어요?
+file-unreadable = “{ $name }” 파일은 오디오로 읽을 수 없었어요. Ogg Opus, m4a, mp3, wav, flac, webm, caf를 읽을 수 있어요.
+audio-too-long = { $minutes }분이 넘어서 받을 수 없어요. 나눠서 보내 주세요.
+audio-too-large = { $megabytes }MB가 넘어서 여기서는 받을 수 없어요. 나눠서 보내 주세요.
+audio-unopened = 파일을 열 수 없었어요: { $why }
+picture-unread = 사진은 읽을 수 없어서 저장하지 않았어요.
+unsupported = 글과 음성만 받을 수 있어요.
+download-gone = 파일이 더 이상 없어요. 다시 보내 주시겠어요?
+download-failed = 파일을 내려받지 못했어요: { $why }
+download-no-channel = { $platform } 연결이 꺼져 있어서 파일을 내려받지 못했어요.
+model-fetching = 음성은 잘 받았어요. 처음 한 번만 음성 인식 모델을 내려받을게요. 그동안 글은 그대로 쓰실 수 있어요.
+model-failed =
+    음성 인식 모델을 준비하지 못했어요: { $why }
+    음성은 보관해 뒀고, 글은 그대로 쓰실 수 있어요.
+transcription-failed =
+    받아 적지 못했어요: { $why }
+    음성은 보관해 뒀어요.
+
+## When something goes wrong
+
+failed = 처리하지 못했고, 바뀐 건 없어요: { $why }
+failed-message =
+    { $why }
+    보내신 내용: “{ $text }”
+gave-up = 처리하다 세 번 끊겨서 멈췄어요. 내용은 보관해 뒀어요.
+retrying = 다시 해 볼게요.
+write-held-up =
+    { $file } 파일에 쓸 수 없어요: { $why }
+    내용은 제가 갖고 있어요. 계속 시도하고, 저장되면 알려 드릴게요.
+write-held-up-cli = 기억 폴더에 쓸 수 없어요. 내용은 biseo 데이터베이스에 있고, 쓸 수 있게 되면 저장돼요.
+lapsed = { $since }부터 메시지 { $count }개를 전해 드리지 못했어요. 보내신 건 모두 저장돼 있고, 남은 일은 /tasks 에서 보실 수 있어요.
+lapsed-line = · { $opening }
+gap = { $since }부터 { $platform } 메시지를 받지 못했는데, 하루가 지난 메시지는 사라져요. 답을 못 받으신 게 있으면 다시 보내 주세요.
+
+## Status
+
+status-running = **실행 중이에요.** { $since }부터 (biseo { $version })
+status-stopped = **꺼져 있어요.** `biseo run`으로 켜세요. (biseo { $version })
+status-connecting = { $platform }: 연결하는 중
+status-unpaired = { $platform }: 접속됨, 연결 코드를 기다리는 중
+status-connected = { $platform }: 연결됨, 마지막 수신 { $heard }
+status-voice-ready = 음성: 준비됨
+status-voice-missing = 음성: 첫 음성이 오면 모델을 내려받아요
+status-tasks = 남은 할 일: { $count }개
+status-waiting = 처리 중인 메시지: { $count }개
+status-unsent = 보내려고 기다리는 답장: { $count }개
+status-unwritten = 기억 폴더에 아직 못 쓴 항목: { $count }개
+status-undelivered = 이번 주에 전하지 못한 답장: { $count }개
+status-zone = 시간대: { $zone }
+problem-discord-token = Discord: 봇 토큰이 거부됐어요. 개발자 포털의 Bot에서 새로 발급해 `DISCORD_BOT_TOKEN`이나 config.toml에 넣고 biseo를 다시 켜세요.
+problem-telegram-token = Telegram: 봇 토큰이 거부됐어요. BotFather에서 다시 복사해 `TELEGRAM_BOT_TOKEN`이나 config.toml에 넣고 biseo를 다시 켜세요.
+problem-intent = Discord: 서버 채널의 메시지를 읽을 수 없어요. 개발자 포털의 Bot에서 Message Content Intent를 켜 주세요. 개인 메시지와 슬래시 명령은 그대로 돼요.
+problem-second-poller = Telegram: 다른 프로그램이 같은 봇 토큰으로 메시지를 가져가고 있어요. 그 프로그램을 끄거나 biseo용 봇을 따로 만드세요.
+problem-webhook = Telegram: 웹훅이 이 봇의 메시지를 가져가고 있어요. Bot API의 `deleteWebhook`으로 지우거나 biseo용 봇을 따로 만드세요.
+problem-logins = Discord: 재시작이 너무 잦아서, 토큰을 보호하려고 { $until }까지 로그인을 미뤄요.
+problem-unreachable = { $platform }: 접속이 안 돼서 계속 시도하고 있어요 ({ $why })
+problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 ({ $why }). 디스크가 가득 찼나요?

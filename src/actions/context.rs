@@ -1,0 +1,125 @@
+//! What an action can see and touch, and the record of what it did.
+
+use anyhow::Result;
+use chrono::{DateTime, NaiveDate, Utc};
+use chrono_tz::Tz;
+use rusqlite::Connection;
+use tokio::sync::watch;
+
+use super::Action;
+use super::undo::{self, Step, Undo};
+use crate::chat::{Button, Caller, EventId, Health, Platform, Reply, Roster, UserId};
+use crate::clock::Clock;
+use crate::config::Wording;
+use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write};
+use crate::routines::Desk;
+use crate::schedule::Job;
+use crate::store::chats::{self, Reach};
+use crate::tasks::{self, Task};
+use crate::voice::Voice;
+use crate::{say, when};
+
+/// The parts that live as long as the process.
+pub struct World {
+    pub clock: Clock,
+    pub wording: Wording,
+    pub memory: Memory,
+    pub voice: Voice,
+    pub routines: Vec<Job>,
+    pub configured_owners: Vec<(Platform, UserId)>,
+    /// The channels that this process runs. A one-off command has none.
+    pub channels: Vec<(Platform, watch::Sender<Health>)>,
+    pub started_at: DateTime<Utc>,
+}
+
+impl World {
+    pub fn roster(&self, db: &Connection) -> Result<Roster> {
+        chats::roster(db, &self.configured_owners)
+    }
+
+    pub fn reach(&self, db: &Connection) -> Result<Reach> {
+        let running: Vec<Platform> = self.channels.iter().map(|(platform, _)| *platform).collect();
+        Reach::new(db, &self.roster(db)?, &running)
+    }
+}
+
+pub struct Context<'a> {
+    pub db: &'a Connection,
+    pub world: &'a World,
+    pub wording: &'a Wording,
+    pub caller: &'a Caller,
+    /// The voice note that the words were heard in, if they were.
+    pub spoken_in: Option<EventId>,
+    /// The event's natural key, from which its memory entries get their ids.
+    pub key: &'a str,
+    pub now: DateTime<Utc>,
+    /// When the words were said, which may be long before now.
+    pub said_at: DateTime<Tz>,
+    pub origin: Origin,
+    /// Committed with the reply, and carried out before it is sent.
+    pub writes: Vec<Write>,
+    pub(super) undo: Vec<Step>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(db: &'a Connection, world: &'a World, caller: &'a Caller) -> Self {
+        let (now, wording) = (world.clock.now(), &world.wording);
+        let said_at = now.with_timezone(&wording.zone);
+        let (writes, undo) = (Vec::new(), Vec::new());
+        Self {
+            db,
+            world,
+            wording,
+            caller,
+            spoken_in: None,
+            key: "",
+            now,
+            said_at,
+            origin: Origin::Typed,
+            writes,
+            undo,
+        }
+    }
+
+    /// Until about four in the morning it is still the day before.
+    pub fn today(&self) -> NaiveDate {
+        when::owner_day(self.said_at)
+    }
+
+    pub fn desk(&self) -> Desk<'a> {
+        Desk { db: self.db, wording: self.wording, now: self.now }
+    }
+
+    pub fn entry(&self, text: &str) -> Entry {
+        let (id, at) = (EntryId::of(self.key, text), self.said_at.naive_local());
+        Entry { id, at, origin: self.origin, text: text.to_owned() }
+    }
+
+    /// Keeps the words in the diary. Undo leaves them there.
+    pub fn keep_in_diary(&mut self, text: &str) {
+        self.writes.push(Write::Add(Page::Diary(self.today()), self.entry(text)));
+    }
+
+    pub(super) fn write(&mut self, page: Page, text: &str) -> Entry {
+        let entry = self.entry(text);
+        self.undo.push(Step::RemoveEntry(page.clone(), entry.id.clone()));
+        self.writes.push(Write::Add(page, entry.clone()));
+        entry
+    }
+
+    pub(super) fn add_task(&mut self, task: Task) -> Result<Task> {
+        let task = tasks::add(self.db, task)?;
+        self.undo.push(Step::RemoveTask(task.id));
+        Ok(task)
+    }
+
+    /// Records what has been changed so far, and gives the reply a button that takes it back.
+    pub(super) fn undoable(&mut self, reply: Reply, summary: &str) -> Result<Reply> {
+        let change = undo::record(self.db, summary, &std::mem::take(&mut self.undo))?;
+        Ok(reply.with_button(self.button("button-undo", &Undo { change: Some(change) })))
+    }
+
+    pub fn button(&self, label: &str, action: &impl Action) -> Button {
+        Button::once(say!(self.wording, label), action.call())
+    }
+}

@@ -1,0 +1,90 @@
+//! Keeping things, and finding them again.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::braindump::Sort;
+use super::undo::Step;
+use super::{Action, Context, Door};
+use crate::chat::{Outcome, Reply};
+use crate::config::{escape, shorten};
+use crate::memory::{Memory, Origin, Page, Write};
+use crate::{say, when};
+
+/// How much of the owner's words a confirmation repeats.
+pub(super) const LONGEST_ECHO: usize = 600;
+const USUAL_LIMIT: u32 = 5;
+
+#[derive(Serialize, Deserialize)]
+pub struct Remember {
+    pub text: String,
+}
+
+impl Action for Remember {
+    const NAME: &'static str = "remember";
+    const DOORS: &'static [Door] = &[Door::Message];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let entry = cx.write(Page::Facts, &self.text);
+        cx.undo.push(Step::RemoveEntry(Page::Index, entry.id.clone()));
+        cx.writes.push(Write::List(Page::Facts, entry));
+        let text = shorten(&self.text, LONGEST_ECHO);
+        let reply = Reply::new(say!(cx.wording, "remembered", text = &*text));
+        Ok(Outcome::Done(cx.undoable(reply, &say!(cx.wording, "change-remembered", text = &*text))?))
+    }
+}
+
+/// Where words go when nothing else claims them.
+#[derive(Serialize, Deserialize)]
+pub struct Diary {
+    pub text: String,
+}
+
+impl Action for Diary {
+    const NAME: &'static str = "diary";
+    const DOORS: &'static [Door] = &[Door::Message];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        cx.write(Page::Diary(cx.today()), &self.text);
+        let text = shorten(&self.text, LONGEST_ECHO);
+        let message = if cx.origin == Origin::Forwarded { "diary-forwarded" } else { "diary-kept" };
+        let reply =
+            Reply::new(say!(cx.wording, message, text = &*text)).with_button(Sort::offer(cx, &self.text));
+        Ok(Outcome::Done(cx.undoable(reply, &say!(cx.wording, "change-diary", text = &*text))?))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Recall {
+    pub text: String,
+    pub limit: Option<u32>,
+}
+
+impl Action for Recall {
+    const NAME: &'static str = "recall";
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        cx.world.memory.refresh(cx.db)?;
+        let limit = self.limit.unwrap_or(USUAL_LIMIT);
+        let mut found = match when::period(&self.text, cx.said_at) {
+            Some(period) => Memory::search(cx.db, &period.rest, Some(period.from..=period.to), limit)?,
+            None => Vec::new(),
+        };
+        // "In March" may be what the note says, not when it was made.
+        if found.is_empty() {
+            found = Memory::search(cx.db, &self.text, None, limit)?;
+        }
+        let lines = found.iter().enumerate().map(|(index, found)| {
+            let date =
+                found.date.map(|date| format!("{} · ", cx.wording.date(date, cx.now).0)).unwrap_or_default();
+            let page = escape(found.path.trim_end_matches(".md"));
+            format!("{}. {} *({date}{page})*", index + 1, escape(&found.snippet))
+        });
+        let text = match found.len() {
+            0 => say!(cx.wording, "recall-nothing", text = &*shorten(&self.text, LONGEST_ECHO)),
+            _ => lines.collect::<Vec<_>>().join("\n"),
+        };
+        Ok(Outcome::Done(Reply::new(text).with_data(serde_json::to_value(found)?)))
+    }
+}

@@ -1,0 +1,101 @@
+//! How biseo is doing.
+
+use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Utc};
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Context, Door};
+use crate::chat::{Outcome, Platform, Problem, Reply};
+use crate::config::{Markdown, Wording};
+use crate::store::{effects, inbox, outbox};
+use crate::{say, tasks};
+
+#[derive(Serialize, Deserialize)]
+pub struct Status {}
+
+impl Action for Status {
+    const NAME: &'static str = "status";
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let (world, words, now) = (cx.world, cx.wording, cx.now);
+        let running = !world.channels.is_empty();
+        let version = Markdown(env!("CARGO_PKG_VERSION").to_owned());
+        let opening = if running { "status-running" } else { "status-stopped" };
+        let mut lines =
+            vec![say!(words, opening, version = version, since = words.moment(world.started_at, now))];
+
+        let (owners, mut unsent, mut channels) = (world.roster(cx.db)?.owners, 0, Vec::new());
+        for (platform, health) in world.channels.iter().filter(|(platform, _)| !platform.is_local()) {
+            let (health, name) = (health.borrow().clone(), platform.to_string());
+            unsent += outbox::count_pending(cx.db, *platform)?;
+            let line = match (&health.problem, health.last_heard) {
+                (Some(problem), _) => explain_problem(words, *platform, problem, now),
+                (None, None) => say!(words, "status-connecting", platform = name),
+                _ if !owners.iter().any(|(on, _)| on == platform) => {
+                    say!(words, "status-unpaired", platform = name)
+                }
+                (None, Some(at)) => {
+                    say!(words, "status-connected", platform = name, heard = words.moment(at, now))
+                }
+            };
+            channels.push(serde_json::json!({
+                "platform": platform, "bot": health.bot, "last_heard": health.last_heard,
+                "problem": health.problem.map(|problem| format!("{problem:?}")),
+            }));
+            lines.push(line);
+        }
+
+        let voice_ready = world.voice.is_ready();
+        lines.push(say!(words, if voice_ready { "status-voice-ready" } else { "status-voice-missing" }));
+        let open_tasks = tasks::open(cx.db, words.zone)?.len();
+        lines.push(say!(words, "status-tasks", count = open_tasks));
+        // The question itself is an open event, unless it came by the CLI.
+        let waiting = inbox::count_open(cx.db)?.saturating_sub(u32::from(!cx.key.is_empty()));
+        let (unwritten, undelivered) =
+            (effects::count(cx.db)?, outbox::count_undelivered(cx.db, now - TimeDelta::days(7))?);
+        let queues = [
+            ("status-waiting", waiting),
+            ("status-unsent", unsent),
+            ("status-unwritten", unwritten),
+            ("status-undelivered", undelivered),
+        ];
+        lines.extend(
+            queues
+                .iter()
+                .filter(|(_, count)| *count > 0)
+                .map(|(message, count)| say!(words, message, count = *count)),
+        );
+        if running {
+            lines.extend(next_routines(cx));
+        }
+        lines.push(say!(words, "status-zone", zone = words.zone.name()));
+        Ok(Outcome::Done(Reply::new(lines.join("\n")).with_data(serde_json::json!({
+            "running": running, "channels": channels, "voice_ready": voice_ready, "open_tasks": open_tasks,
+            "waiting": waiting, "unsent": unsent, "unwritten": unwritten, "undelivered": undelivered,
+        }))))
+    }
+}
+
+pub(super) fn next_routines(cx: &Context<'_>) -> Vec<String> {
+    let line = |job: &crate::schedule::Job| {
+        let next = cx.wording.moment(job.cron.next_after(cx.now, cx.wording.zone)?, cx.now);
+        Some(say!(cx.wording, &format!("next-{}", job.name), when = next))
+    };
+    cx.world.routines.iter().filter_map(line).collect()
+}
+
+/// What is wrong with a channel and what to do about it, as Markdown.
+pub fn explain_problem(words: &Wording, platform: Platform, problem: &Problem, now: DateTime<Utc>) -> String {
+    let name = platform.to_string();
+    match problem {
+        Problem::WrongToken if platform == Platform::Discord => say!(words, "problem-discord-token"),
+        Problem::WrongToken => say!(words, "problem-telegram-token"),
+        Problem::MissingIntent => say!(words, "problem-intent"),
+        Problem::SecondPoller => say!(words, "problem-second-poller"),
+        Problem::Webhook => say!(words, "problem-webhook"),
+        Problem::LoginsSpaced { until } => say!(words, "problem-logins", until = words.moment(*until, now)),
+        Problem::Unreachable(why) => say!(words, "problem-unreachable", platform = name, why = why),
+        Problem::CannotStore(why) => say!(words, "problem-cannot-store", platform = name, why = why),
+    }
+}

@@ -1,0 +1,149 @@
+//! The one place where the parts are wired together.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use futures_util::future::join_all;
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::actions::{self, World};
+use crate::channels::discord::Discord;
+use crate::channels::markup;
+use crate::channels::telegram::Telegram;
+use crate::channels::terminal::Terminal;
+use crate::chat::{Channel, Health, Intake, Platform, Problem};
+use crate::clock::Clock;
+use crate::config::{Config, Home, HomeLock, Mistake, Wording};
+use crate::memory::Memory;
+use crate::pipeline::Pipeline;
+use crate::store::Store;
+use crate::voice::{self, Voice};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Serves every configured channel, or the terminal, and keeps the schedule.
+    Service,
+    /// Answers one command's requests, and touches no platform.
+    Command,
+}
+
+pub struct App {
+    pub pipeline: Arc<Pipeline>,
+    pub terminal: Option<Arc<Terminal>>,
+    pub lock: HomeLock,
+}
+
+/// Every channel has stopped on something that only the owner can fix.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoChannelLeft(String);
+
+impl App {
+    pub async fn open(home: &Home, config: &Config, clock: Clock, role: Role) -> Result<Self> {
+        let (routines, voice) = (actions::routine_jobs(config)?, Voice::new(voice_settings(home, config)?));
+        let lock = home.lock(role == Role::Service)?;
+        let database = home.database();
+        let store = tokio::task::spawn_blocking(move || Store::open(&database)).await??;
+
+        let mut channels: Vec<Arc<dyn Channel>> = Vec::new();
+        if let (Role::Service, Some(token)) = (role, &config.discord.token) {
+            channels.push(Arc::new(Discord::new(
+                token.clone(),
+                config.discord.api_url.clone(),
+                store.clone(),
+            )?));
+        }
+        if let (Role::Service, Some(token)) = (role, &config.telegram.token) {
+            channels.push(Arc::new(Telegram::new(
+                token.clone(),
+                config.telegram.api_url.clone(),
+                store.clone(),
+            )?));
+        }
+        let terminal = (role == Role::Service && channels.is_empty())
+            .then(|| Arc::new(Terminal::new(home.terminal_history())));
+        channels.extend(terminal.clone().map(|terminal| terminal as Arc<dyn Channel>));
+
+        let world = World {
+            started_at: clock.now(),
+            clock,
+            wording: Wording::new(config.language(), config.zone()),
+            memory: Memory::new(home.memory()),
+            voice,
+            routines,
+            configured_owners: config.owners(),
+            channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
+        };
+        let pipeline = Pipeline::new(world, store, channels, home.attachments());
+        pipeline.load_roster().await?;
+        pipeline.offer_pairing_if_needed();
+        Ok(Self { pipeline, terminal, lock })
+    }
+
+    /// Until `stop`, or until no channel is left. One that stops doesn't stop the others.
+    pub async fn serve(&self, stop: CancellationToken) -> Result<(), NoChannelLeft> {
+        let (offers, offered) = mpsc::channel(16);
+        let world = &self.pipeline.world;
+        let menu = actions::menu(&world.wording);
+        let listeners = world.channels.iter().filter_map(|(platform, health)| {
+            let (roster, clock) = (self.pipeline.roster.subscribe(), world.clock.clone());
+            let intake = Intake { offers: offers.clone(), roster, health: health.clone(), clock };
+            let listening = self.pipeline.channel(*platform)?.listen(intake, &menu);
+            Some(async move {
+                let problem = listening.await;
+                health.send_modify(|health| health.problem = Some(problem.clone()));
+                self.explain(*platform, &problem)
+            })
+        });
+        let logs = join_all(
+            world.channels.iter().map(|(platform, health)| self.log_health(*platform, health.subscribe())),
+        );
+        let listening = async {
+            let _stops_the_pipeline = stop.drop_guard_ref();
+            tokio::select! {
+                biased;
+                problems = join_all(listeners) => Err(NoChannelLeft(problems.join("\n"))),
+                () = stop.cancelled() => Ok(()),
+                _ = logs => Ok(()),
+            }
+        };
+        tokio::join!(listening, self.pipeline.run(offered, &stop)).0
+    }
+
+    async fn log_health(&self, platform: Platform, mut health: watch::Receiver<Health>) {
+        let mut before = Health::default();
+        while health.changed().await.is_ok() {
+            let now = health.borrow_and_update().clone();
+            match (&now.problem, &now.bot) {
+                (Some(problem), _) if now.problem != before.problem => {
+                    tracing::warn!("{}", self.explain(platform, problem))
+                }
+                (None, Some(bot)) if before.problem.is_some() || before.bot.is_none() => {
+                    tracing::info!("connected to {platform} as {bot}");
+                }
+                _ => {}
+            }
+            before = now;
+        }
+    }
+
+    fn explain(&self, platform: Platform, problem: &Problem) -> String {
+        let world = &self.pipeline.world;
+        markup::plain(&actions::explain_problem(&world.wording, platform, problem, world.clock.now()))
+    }
+}
+
+pub fn voice_settings(home: &Home, config: &Config) -> Result<voice::Settings, Mistake> {
+    let settings = voice::Settings {
+        model: config.voice.model.clone(),
+        vad_model: config.voice.vad_model.clone(),
+        languages: config.voice.languages.clone(),
+        models_dir: home.models(),
+        hub_url: config.voice.hub_url().map_err(|error| config.source.mistake_at("voice.hub_url", error))?,
+    };
+    settings
+        .check()
+        .map_err(|error| config.source.mistake_at(&format!("voice.{}", error.key), error.message))?;
+    Ok(settings)
+}

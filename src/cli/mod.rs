@@ -1,0 +1,99 @@
+//! The command line.
+
+mod link;
+mod output;
+mod requests;
+mod run;
+mod times;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::app::NoChannelLeft;
+use crate::config::{Config, Home, LockError, Mistake};
+
+/// From `sysexits.h`, so that a service manager can tell what is worth a restart.
+const EXIT_BUSY: u8 = 75;
+const EXIT_CONFIG: u8 = 78;
+
+/// A personal secretary on Discord and Telegram.
+///
+/// Everything it keeps is in $BISEO_HOME, by default ~/.biseo.
+#[derive(Parser)]
+#[command(name = "biseo", version)]
+struct Cli {
+    /// Print JSON, for programs
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve every configured channel and the schedule; with no channel, chat in the terminal
+    Run,
+    #[command(flatten)]
+    Request(requests::Command),
+    /// Show how the time in a sentence is read
+    When(times::When),
+    /// Work with cron schedules
+    #[command(subcommand)]
+    Schedule(times::Schedule),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    let result = runtime.map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(cli.run());
+        runtime.shutdown_timeout(Duration::from_secs(1));
+        result
+    });
+    result.unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("biseo: {error:#}");
+        match error.downcast_ref() {
+            Some(LockError::Held { .. }) => EXIT_BUSY.into(),
+            _ if error.is::<Mistake>() || error.is::<NoChannelLeft>() => EXIT_CONFIG.into(),
+            _ => ExitCode::FAILURE,
+        }
+    })
+}
+
+impl Cli {
+    async fn run(self) -> Result<ExitCode> {
+        let home = Home::from_env()?;
+        let config = Config::load(&home.config())?.with_tokens_from_env();
+        let has_channel = config.discord.token.is_some() || config.telegram.token.is_some();
+        start_logging(if has_channel && matches!(self.command, Command::Run) { "info" } else { "warn" });
+        match self.command {
+            Command::Run => run::run(&home, &config).await,
+            Command::Request(command) => command.run(&home, &config, self.json).await,
+            Command::When(when) => when.run(&config, self.json),
+            Command::Schedule(schedule) => schedule.run(&config, self.json),
+        }
+    }
+}
+
+/// `BISEO_LOG` sets biseo's own level. Libraries stay at warnings, since below that they print tokens.
+fn start_logging(level: &str) {
+    let level = std::env::var("BISEO_LOG")
+        .ok()
+        .filter(|chosen| chosen.parse::<tracing::Level>().is_ok())
+        .unwrap_or(level.into());
+    let filter = EnvFilter::new(format!("warn,biseo={level}"));
+    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    logger.with_ansi(colour).with_target(false).log_internal_errors(false).init();
+}

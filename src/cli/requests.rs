@@ -1,0 +1,122 @@
+//! The commands that are a request to the pipeline and nothing more.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Subcommand;
+
+use super::link::Link;
+use super::output::print;
+use crate::actions::{Action, BrainDump, ListTasks, Recall, Status};
+use crate::channels::markup;
+use crate::chat::UserId;
+use crate::config::{Config, Home};
+use crate::pipeline::Request;
+
+const LONGEST_TEXT: usize = 256 * 1024;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Send one message through the whole pipeline and print the reply
+    #[command(
+        after_help = "Examples:\n  biseo ask /remind tomorrow 9am call the garage\n  biseo ask --voice note.ogg"
+    )]
+    Ask {
+        /// What you would type in chat; `-` reads it from stdin
+        #[arg(required_unless_present = "voice")]
+        text: Vec<String>,
+        /// An audio file to send as a voice note
+        #[arg(long, value_name = "FILE")]
+        voice: Option<PathBuf>,
+    },
+    /// Sort a brain dump and file it
+    Braindump {
+        /// `-` reads it from stdin
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// Show how it would be sorted, and file nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Search memory
+    Recall {
+        /// `-` reads one query per line from stdin
+        #[arg(required = true)]
+        query: Vec<String>,
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        limit: Option<u32>,
+    },
+    /// List open tasks
+    Tasks,
+    /// Show how biseo and its channels are doing
+    Status,
+    /// Make a new one-time code for the running service
+    Pair {
+        /// Stop listening to someone who has paired
+        #[arg(long, value_name = "USER_ID")]
+        remove: Option<String>,
+    },
+}
+
+impl Command {
+    pub async fn run(self, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
+        let requests = self.requests()?;
+        let mut link = Link::open(home, config).await?;
+        for request in requests {
+            let answer = link.request(request).await?;
+            let (Ok(reply) | Err(reply)) = &answer;
+            let text = markup::plain(&reply.text);
+            match (json, &reply.data) {
+                (true, Some(data)) => print(data)?,
+                (true, None) => print(serde_json::json!({ "ok": answer.is_ok(), "text": text }))?,
+                (false, _) => print(text)?,
+            }
+            if answer.is_err() {
+                return Ok(ExitCode::FAILURE);
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn requests(self) -> Result<Vec<Request>> {
+        Ok(vec![match self {
+            Self::Ask { text, voice: None } => Request::Ask { text: text_from(&text)?, voice: None },
+            Self::Ask { text, voice: Some(file) } => {
+                let voice = file.canonicalize().with_context(|| format!("can't open {}", file.display()))?;
+                Request::Ask { text: text.join(" "), voice: Some(voice) }
+            }
+            Self::Braindump { text, dry_run } => {
+                let call = BrainDump { text: text_from(&text)?, dry_run }.call();
+                if dry_run { Request::Look(call) } else { Request::Do(call) }
+            }
+            Self::Recall { query, limit } => {
+                let recall = |text| Request::Look(Recall { text, limit }.call());
+                if query == ["-"] {
+                    return std::io::stdin()
+                        .lines()
+                        .map(|line| Ok(recall(line.context("can't read stdin")?)))
+                        .collect();
+                }
+                recall(query.join(" "))
+            }
+            Self::Tasks => Request::Look(ListTasks::default().call()),
+            Self::Status => Request::Look(Status {}.call()),
+            Self::Pair { remove } => remove.map_or(Request::Pair, |user| Request::Unpair(UserId::new(user))),
+        }])
+    }
+}
+
+fn text_from(words: &[String]) -> Result<String> {
+    let mut bytes = words.join(" ").into_bytes();
+    if bytes == b"-" {
+        bytes.clear();
+        std::io::stdin().take(LONGEST_TEXT as u64 + 1).read_to_end(&mut bytes).context("can't read stdin")?;
+    }
+    ensure!(bytes.len() <= LONGEST_TEXT, "the text is longer than 256 KiB. Send it in parts");
+    let text = String::from_utf8(bytes).ok().context("the text isn't UTF-8. Save it as UTF-8")?;
+    let text = text.trim_start_matches('\u{feff}').trim();
+    ensure!(!text.is_empty(), "the text is empty");
+    Ok(text.to_owned())
+}

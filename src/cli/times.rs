@@ -1,0 +1,84 @@
+//! `biseo when` and `biseo schedule next`: how times are read. Neither touches the home.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, Datelike, NaiveDateTime, SecondsFormat, Utc};
+use chrono_tz::Tz;
+use clap::{Args, Subcommand};
+
+use super::output::print;
+use crate::config::Config;
+use crate::schedule::Cron;
+use crate::when;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  biseo when \"모레 오후 세 시 반\" --now 2027-04-12T09:00")]
+pub struct When {
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// Read it as if it were this time in your zone
+    #[arg(long, value_name = "LOCAL_TIME", value_parser = local_time)]
+    now: Option<NaiveDateTime>,
+}
+
+impl When {
+    pub fn run(self, config: &Config, json: bool) -> Result<ExitCode> {
+        let zone = config.zone();
+        let reading = when::read(&self.text.join(" "), or_now(self.now, zone).with_timezone(&zone));
+        let reading = reading.context("there is no date or time in that which can be read for certain")?;
+        let (date, time) =
+            (reading.due.date(zone), reading.due.time(zone).map(|time| time.format("%H:%M").to_string()));
+        if json {
+            print(serde_json::json!({ "date": date, "time": time }))?;
+        } else {
+            let (time, repeat) =
+                (time.map(|time| format!(" {time}")), reading.repeat.map(|cron| format!(", then `{cron}`")));
+            print(format!(
+                "{}{}{}",
+                date.format("%a %Y-%m-%d"),
+                time.unwrap_or_default(),
+                repeat.unwrap_or_default()
+            ))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Schedule {
+    /// Print the next runs of a cron expression
+    #[command(after_help = "Example:\n  biseo schedule next \"0 9 * * 1-5\" --count 3")]
+    Next {
+        #[arg(value_name = "EXPR")]
+        cron: Cron,
+        /// Start from this time in your zone
+        #[arg(long, value_name = "LOCAL_TIME", value_parser = local_time)]
+        from: Option<NaiveDateTime>,
+        #[arg(long, value_name = "N", default_value_t = 5)]
+        count: usize,
+    },
+}
+
+impl Schedule {
+    pub fn run(self, config: &Config, json: bool) -> Result<ExitCode> {
+        let (Self::Next { cron, from, count }, zone) = (self, config.zone());
+        for run in cron.runs_after(or_now(from, zone), zone).take(count) {
+            let run = run.with_timezone(&zone).to_rfc3339_opts(SecondsFormat::Secs, false);
+            print(if json { serde_json::to_string(&run)? } else { run })?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn or_now(local: Option<NaiveDateTime>, zone: Tz) -> DateTime<Utc> {
+    local.map_or_else(Utc::now, |local| when::instant(local, zone))
+}
+
+fn local_time(text: &str) -> Result<NaiveDateTime, &'static str> {
+    let text = text.trim().replace(' ', "T");
+    let time = NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M").or_else(|_| text.parse());
+    time.ok()
+        .filter(|time| (1970..2100).contains(&time.year()))
+        .ok_or("write it as 2027-04-12T09:00, between 1970 and 2099")
+}

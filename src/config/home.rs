@@ -1,0 +1,116 @@
+//! The owner's folder, and the lock that gives it to one process.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+/// macOS has the shorter limit on a socket's path, at 104 bytes.
+const LONGEST_SOCKET_PATH: usize = 100;
+
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+/// Who has the lock, as the lock file tells it.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Holder {
+    pub pid: u32,
+    /// Where a service listens. A one-off command has none.
+    pub socket: Option<PathBuf>,
+}
+
+/// Released when dropped, or when the process dies.
+#[derive(Debug)]
+pub struct HomeLock {
+    pub holder: Holder,
+    _file: File,
+    _socket_folder: Option<tempfile::TempDir>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LockError {
+    #[error("{} is in use by {}. Stop that one, or set BISEO_HOME to another folder", home.display(), describe(holder))]
+    Held { home: PathBuf, holder: Option<Holder> },
+    #[error("can't lock {}", .0.display())]
+    Io(PathBuf, #[source] io::Error),
+}
+
+fn describe(holder: &Option<Holder>) -> String {
+    match holder {
+        Some(Holder { pid, socket: Some(_) }) => format!("`biseo run` (process {pid})"),
+        Some(Holder { pid, socket: None }) => format!("a biseo command (process {pid})"),
+        None => "another biseo".to_owned(),
+    }
+}
+
+impl Home {
+    /// `$BISEO_HOME`, or `~/.biseo`.
+    pub fn from_env() -> Result<Self> {
+        let chosen = std::env::var_os("BISEO_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let path = chosen.or_else(|| Some(std::env::home_dir()?.join(".biseo")));
+        Self::at(&path.context("can't tell where your home folder is. Set BISEO_HOME")?)
+    }
+
+    /// Makes the folder, for its owner's eyes only, if it isn't there.
+    pub fn at(path: &Path) -> Result<Self> {
+        let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
+        let root = made.and_then(|()| path.canonicalize());
+        root.map(Self)
+            .with_context(|| format!("can't make {}. Set BISEO_HOME to a folder of yours", path.display()))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("biseo.db")
+    }
+
+    pub fn memory(&self) -> PathBuf {
+        self.0.join("memory")
+    }
+
+    pub fn models(&self) -> PathBuf {
+        self.0.join("models")
+    }
+
+    /// Where a downloaded file waits until its transcript is stored.
+    pub fn attachments(&self) -> PathBuf {
+        self.0.join("attachments")
+    }
+
+    pub fn terminal_history(&self) -> PathBuf {
+        self.0.join("history")
+    }
+
+    /// Takes the lock without waiting. A service also gets a path for its socket.
+    pub fn lock(&self, as_service: bool) -> Result<HomeLock, LockError> {
+        let path = self.0.join("biseo.lock");
+        let failed = |error| LockError::Io(path.clone(), error);
+        let mut file = File::options().create(true).append(true).open(&path).map_err(failed)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+            Err(TryLockError::WouldBlock) => {
+                let holder = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+                return Err(LockError::Held { home: self.0.clone(), holder });
+            }
+        }
+        let too_deep = as_service && self.0.join("biseo.sock").as_os_str().len() > LONGEST_SOCKET_PATH;
+        let socket_folder = too_deep.then(|| tempfile::tempdir_in("/tmp")).transpose().map_err(failed)?;
+        let folder = socket_folder.as_ref().map_or(self.root(), |folder| folder.path());
+        let holder =
+            Holder { pid: std::process::id(), socket: as_service.then(|| folder.join("biseo.sock")) };
+        let json = serde_json::to_vec(&holder).map_err(|error| failed(error.into()))?;
+        file.set_len(0).and_then(|()| file.write_all(&json)).map_err(failed)?;
+        Ok(HomeLock { holder, _file: file, _socket_folder: socket_folder })
+    }
+}

@@ -1,0 +1,142 @@
+//! Reads a TOML file that a person wrote, and points at the line and key of anything wrong in it.
+
+use std::fmt;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+/// Never quotes the line, which may hold a token.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct Mistake {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub key: Option<String>,
+    pub problem: String,
+}
+
+impl fmt::Display for Mistake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file.display())?;
+        if let Some(line) = self.line {
+            write!(f, ", line {line}")?;
+        }
+        if let Some(key) = &self.key {
+            write!(f, ", `{key}`")?;
+        }
+        write!(f, ": {}", self.problem)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Source {
+    file: PathBuf,
+    text: String,
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.file.fmt(f)
+    }
+}
+
+impl Source {
+    /// A file that isn't there reads as an empty one.
+    pub fn read(file: &Path) -> Result<Self, Mistake> {
+        let mut text = String::new();
+        let read =
+            std::fs::File::open(file).and_then(|open| open.take(LARGEST_FILE + 1).read_to_string(&mut text));
+        let problem = match read {
+            Ok(size) if size as u64 > LARGEST_FILE => {
+                "it is larger than 1 MiB. Is it the right file?".to_owned()
+            }
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                "it isn't UTF-8. Save it as UTF-8".to_owned()
+            }
+            Err(error) if error.kind() != io::ErrorKind::NotFound => format!("can't read it: {error}"),
+            _ => return Ok(Self { file: file.to_owned(), text }),
+        };
+        Err(Mistake { file: file.to_owned(), line: None, key: None, problem })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T, Mistake> {
+        toml::from_str(&self.text).map_err(|error: toml::de::Error| {
+            let line = error.span().map(|span| self.line_at(span.start));
+            // Of the keys that begin by this line, the last is the one being read.
+            let key = self.keys().into_iter().filter(|(_, span)| Some(self.line_at(span.start)) <= line);
+            let key = key.max_by_key(|(_, span)| span.start).map(|(key, _)| key);
+            self.mistake(line, key, explain(error.message()))
+        })
+    }
+
+    /// A mistake in the value of a dotted key, found after parsing.
+    pub fn mistake_at(&self, key: &str, problem: impl ToString) -> Mistake {
+        let line =
+            self.keys().iter().find(|(found, _)| found == key).map(|(_, span)| self.line_at(span.start));
+        self.mistake(line, Some(key.to_owned()), problem.to_string())
+    }
+
+    pub fn mistake(&self, line: Option<usize>, key: Option<String>, problem: String) -> Mistake {
+        Mistake { file: self.file.clone(), line, key, problem }
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    }
+
+    fn keys(&self) -> Vec<(String, Range<usize>)> {
+        fn collect(table: &DeTable<'_>, prefix: &str, keys: &mut Vec<(String, Range<usize>)>) {
+            for (key, value) in table {
+                let dotted = format!("{prefix}{}", key.get_ref());
+                if let DeValue::Table(inner) = value.get_ref() {
+                    collect(inner, &format!("{dotted}."), keys);
+                }
+                keys.push((dotted, key.span()));
+            }
+        }
+        let mut keys = Vec::new();
+        collect(DeTable::parse_recoverable(&self.text).0.get_ref(), "", &mut keys);
+        keys
+    }
+}
+
+/// Turns serde's and TOML's wording into a likely fix.
+pub(super) fn explain(message: &str) -> String {
+    if message.starts_with("unknown field") {
+        let mut names = message.split('`').skip(1).step_by(2);
+        let unknown = names.next().unwrap_or_default();
+        let known: Vec<&str> = names.collect();
+        return match nearest(unknown, known.iter().copied()) {
+            Some(name) => format!("there is no such key. Did you mean `{name}`?"),
+            None => format!("there is no such key here. Remove it, or use one of: {}", known.join(", ")),
+        };
+    }
+    match message.rsplit_once(", expected ") {
+        // What was found is left out, since it may be a token.
+        Some((found, wanted)) if found.starts_with("invalid type") => match wanted {
+            "a string" => "this should be text, in \"quotes\"".to_owned(),
+            "a sequence" => "this should be a list, in [brackets]".to_owned(),
+            _ if wanted.starts_with("struct") => "this should be a [section] with keys under it".to_owned(),
+            _ => format!("this should be {wanted}"),
+        },
+        _ if message.contains("must be quoted") || message.starts_with("invalid") => {
+            "this value can't be read. Text goes in plain \"quotes\"".to_owned()
+        }
+        _ => message.to_owned(),
+    }
+}
+
+/// The known name that a mistyped one most likely stands for.
+pub fn nearest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let scored = known.map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}

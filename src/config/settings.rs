@@ -1,0 +1,230 @@
+//! `config.toml`. Every key is optional, and an unknown one is a mistake.
+
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use chrono_tz::{TZ_VARIANTS, Tz};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use url::Url;
+
+use super::{Language, Mistake, Secret, Source, nearest};
+use crate::chat::{Platform, UserId};
+
+const COMMENTED_DEFAULTS: &str = include_str!("../../config/config.toml");
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    #[serde(deserialize_with = "zone")]
+    timezone: Option<Tz>,
+    language: Option<Language>,
+    pub discord: ChannelConfig,
+    pub telegram: ChannelConfig,
+    pub voice: VoiceConfig,
+    pub routines: Routines,
+    #[serde(skip)]
+    pub source: Source,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ChannelConfig {
+    pub token: Option<Secret>,
+    owners: Vec<OwnerId>,
+    #[serde(deserialize_with = "web_address")]
+    pub api_url: Option<Url>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VoiceConfig {
+    pub model: String,
+    pub vad_model: String,
+    pub languages: Vec<String>,
+    #[serde(deserialize_with = "web_address")]
+    hub_url: Option<Url>,
+}
+
+impl VoiceConfig {
+    pub fn hub_url(&self) -> Result<Url, url::ParseError> {
+        self.hub_url.clone().map_or_else(|| "https://huggingface.co".parse(), Ok)
+    }
+}
+
+impl Default for VoiceConfig {
+    fn default() -> Self {
+        let languages = vec!["ko".into(), "en".into()];
+        Self { model: "small".into(), vad_model: "silero".into(), languages, hub_url: None }
+    }
+}
+
+/// Each is five-field cron, or "off".
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Routines {
+    pub brief: String,
+    pub wrap_up: String,
+    pub weekly_review: String,
+}
+
+impl Default for Routines {
+    fn default() -> Self {
+        Self { brief: "30 7 * * *".into(), wrap_up: "0 22 * * *".into(), weekly_review: "0 20 * * 0".into() }
+    }
+}
+
+impl Config {
+    pub fn load(file: &Path) -> Result<Self, Mistake> {
+        let source = Source::read(file)?;
+        let mut config: Self = source.parse_toml()?;
+        for channel in [&mut config.discord, &mut config.telegram] {
+            channel.token.take_if(|token| token.expose().is_empty());
+        }
+        Ok(Self { source, ..config })
+    }
+
+    /// A token in the environment wins over the file's.
+    pub fn with_tokens_from_env(mut self) -> Self {
+        for (name, channel) in
+            [("DISCORD_BOT_TOKEN", &mut self.discord), ("TELEGRAM_BOT_TOKEN", &mut self.telegram)]
+        {
+            let token = std::env::var(name).ok().map(Secret::from).filter(|token| !token.expose().is_empty());
+            channel.token = token.or(channel.token.take());
+        }
+        self
+    }
+
+    /// Leaves a file of commented defaults for the owner to edit, unless there is one.
+    pub fn offer_defaults(file: &Path) {
+        if let Ok(mut new) = std::fs::File::options().write(true).create_new(true).mode(0o600).open(file) {
+            // It holds only comments, so biseo works the same without it.
+            let _ = new.write_all(COMMENTED_DEFAULTS.as_bytes());
+        }
+    }
+
+    pub fn zone(&self) -> Tz {
+        let from_env = || find_zone(std::env::var("TZ").ok()?.trim_start_matches(':'));
+        let from_system = || find_zone(&iana_time_zone::get_timezone().ok()?);
+        self.timezone.or_else(from_env).or_else(from_system).unwrap_or(Tz::UTC)
+    }
+
+    pub fn language(&self) -> Language {
+        self.language
+            .or_else(|| Language::try_from(sys_locale::get_locale()?).ok())
+            .unwrap_or(Language::English)
+    }
+
+    pub fn owners(&self) -> Vec<(Platform, UserId)> {
+        let channels = [(Platform::Discord, &self.discord), (Platform::Telegram, &self.telegram)];
+        let owners = channels
+            .map(|(platform, channel)| channel.owners.iter().map(move |id| (platform, UserId::new(id.0))));
+        owners.into_iter().flatten().collect()
+    }
+}
+
+/// Written with or without quotes.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct OwnerId(u64);
+
+impl TryFrom<toml::Value> for OwnerId {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let id = match value {
+            toml::Value::Integer(id) => id.try_into().ok(),
+            toml::Value::String(id) => id.trim().parse().ok(),
+            _ => None,
+        };
+        let problem =
+            "an owner is a numeric user id, not a name. If you don't know yours, leave this out and pair";
+        id.filter(|id| *id > 0).map(Self).ok_or(problem)
+    }
+}
+
+fn find_zone(name: &str) -> Option<Tz> {
+    TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
+}
+
+fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    find_zone(&name).map(Some).ok_or_else(|| {
+        let names = || TZ_VARIANTS.iter().map(|zone| zone.name());
+        let city = format!("/{}", name.trim().to_lowercase().replace(' ', "_"));
+        let guess =
+            names().find(|zone| zone.to_lowercase().ends_with(&city)).or_else(|| nearest(&name, names()));
+        D::Error::custom(match guess {
+            Some(guess) => format!("there is no such time zone. Did you mean \"{guess}\"?"),
+            None => "there is no such time zone. Use a name such as \"Asia/Seoul\"".to_owned(),
+        })
+    })
+}
+
+fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
+    let url = Url::parse(&String::deserialize(deserializer)?).ok();
+    let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.map(Some)
+        .ok_or_else(|| D::Error::custom("this should be an address that starts with http:// or https://"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str) -> Result<Config, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Config::load(file.path())
+            .map_err(|mistake| Mistake { file: "config.toml".into(), ..mistake }.to_string())
+    }
+
+    #[test]
+    fn a_mistake_names_the_line_the_key_and_a_fix() {
+        let mistakes = [
+            "language = \"ko\"\n[telegram]\ntokn = \"1:secret\"",
+            "[weather]\nplace = \"Seoul\"",
+            "timezone = \"Seoul\"",
+            "language = \"fr\"",
+            "[discord]\nowners = [\n  \"orla\",\n]",
+            "[discord]\nowners = 5",
+            "telegram = \"1:secret\"",
+            "[telegram]\ntoken = 1:secret",
+            "timezone = Asia/Seoul",
+            "[telegram]\napi_url = \"localhost:8081\"",
+        ];
+        let said = mistakes.map(|text| load(text).unwrap_err()).join("\n");
+        assert!(!said.contains("secret"));
+        insta::assert_snapshot!(said, @r#"
+        config.toml, line 3, `telegram.tokn`: there is no such key. Did you mean `token`?
+        config.toml, line 1, `weather`: there is no such key here. Remove it, or use one of: timezone, language, discord, telegram, voice, routines
+        config.toml, line 1, `timezone`: there is no such time zone. Did you mean "Asia/Seoul"?
+        config.toml, line 1, `language`: biseo writes in "ko" or "en". What you speak goes in `voice.languages`
+        config.toml, line 2, `discord.owners`: an owner is a numeric user id, not a name. If you don't know yours, leave this out and pair
+        config.toml, line 2, `discord.owners`: this should be a list, in [brackets]
+        config.toml, line 1, `telegram`: this should be a [section] with keys under it
+        config.toml, line 2, `telegram.token`: this value can't be read. Text goes in plain "quotes"
+        config.toml, line 1, `timezone`: this value can't be read. Text goes in plain "quotes"
+        config.toml, line 2, `telegram.api_url`: this should be an address that starts with http:// or https://
+        "#);
+    }
+
+    #[test]
+    fn a_file_as_people_save_it_reads_like_a_clean_one() {
+        let text = "\u{feff}timezone = \"asia/seoul\"\r\nlanguage = \"KO-kr\"\r\n[telegram]\r\ntoken = \" 1:a \"\r\nowners = [\"42\", 43]\r\n";
+        let config = load(text).unwrap();
+        assert_eq!((config.zone(), config.language()), (Tz::Asia__Seoul, Language::Korean));
+        assert_eq!(config.owners(), [42, 43].map(|id| (Platform::Telegram, UserId::new(id))));
+        assert!(!format!("{config:?}").contains("1:a"));
+        assert_eq!(config.telegram.token.unwrap().expose(), "1:a");
+    }
+
+    #[test]
+    fn every_commented_default_is_a_valid_setting() {
+        let settings = COMMENTED_DEFAULTS.lines().filter(|line| !line.starts_with("# "));
+        let config =
+            load(&settings.map(|line| line.trim_start_matches('#')).collect::<Vec<_>>().join("\n")).unwrap();
+        assert_eq!(format!("{:?}", config.routines), format!("{:?}", Routines::default()));
+    }
+}

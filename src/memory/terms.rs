@@ -1,0 +1,82 @@
+//! Turns text into search terms. Korean glues particles onto words and spaces them loosely, so Hangul becomes
+//! overlapping pairs of syllables, across spaces too. Other words stay whole, and FTS5 stems them.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+
+static TOO_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    let lines = include_str!("../../config/words/too-common.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
+});
+
+/// Hangul, kana and Han characters.
+fn is_syllable(letter: char) -> bool {
+    matches!(letter, '가'..='힣' | '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}')
+}
+
+/// The words of `text`, cut again where the script changes, so that `Notion에` holds `notion`.
+fn words(text: &str) -> Vec<Vec<char>> {
+    let letters: Vec<char> = text.nfkc().flat_map(char::to_lowercase).collect();
+    let runs = letters
+        .chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric() && is_syllable(*a) == is_syllable(*b));
+    runs.filter(|run| run[0].is_alphanumeric()).map(<[char]>::to_vec).collect()
+}
+
+fn terms<'a>(words: impl Iterator<Item = &'a Vec<char>>) -> Vec<String> {
+    let (mut terms, mut syllable_before) = (Vec::new(), None);
+    for word in words {
+        if !is_syllable(word[0]) {
+            terms.push(word.iter().collect());
+            syllable_before = None;
+            continue;
+        }
+        terms.extend(syllable_before.map(|before| String::from_iter([before, word[0]])));
+        // A one-syllable noun with its particle, such as `차를`, is found by its first syllable.
+        if word.len() <= 2 {
+            terms.push(word[0].to_string());
+        }
+        terms.extend(word.windows(2).map(String::from_iter));
+        syllable_before = word.last().copied();
+    }
+    terms
+}
+
+pub fn to_index(text: &str) -> String {
+    terms(words(text).iter()).join(" ")
+}
+
+#[derive(Debug)]
+pub struct Query {
+    /// A passage must hold one of these, which open the query's words, so that a shared particle is no match.
+    pub anchors: Vec<String>,
+    /// These rank it.
+    pub terms: Vec<String>,
+}
+
+pub fn to_query(text: &str) -> Query {
+    let all = words(text);
+    let telling: Vec<&Vec<char>> =
+        all.iter().filter(|word| !TOO_COMMON.contains(&*String::from_iter(*word))).collect();
+    let words = if telling.is_empty() { all.iter().collect() } else { telling };
+    let mut anchors = Vec::new();
+    for word in &words {
+        match word[..] {
+            [first, second] if is_syllable(first) && TOO_COMMON.contains(&*second.to_string()) => {
+                anchors.extend([first.to_string(), String::from_iter([first, second])]);
+            }
+            [first, _, ..] if is_syllable(first) => {
+                // All but a long word's last pair, which is likely its particle or ending.
+                anchors.extend(word.windows(2).take((word.len() - 2).max(1)).map(String::from_iter));
+            }
+            _ => anchors.push(String::from_iter(*word)),
+        }
+    }
+    let mut terms = terms(words.into_iter());
+    for list in [&mut anchors, &mut terms] {
+        list.sort();
+        list.dedup();
+    }
+    Query { anchors, terms }
+}
