@@ -89,6 +89,7 @@ async fn history_that_is_refused_is_read_at_the_next_login() {
     bench.say(HOME, "live");
     assert_eq!(bench.heard(1).await, ["live"]);
     bench.fake.trouble(Trouble::Invalidate);
+    bench.run_until("a login", |bench| bench.fake.listening()).await;
     assert_eq!(bench.heard(2).await, ["live", "missed"]);
 }
 

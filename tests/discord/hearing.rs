@@ -51,6 +51,20 @@ async fn a_message_with_a_part_from_the_future_still_arrives() {
 }
 
 #[tokio::test]
+async fn a_command_or_a_press_with_a_part_from_the_future_still_arrives() {
+    let bench = Bench::online().await;
+    let id = bench.send(&Letter { keys: key("Undo", "undo:7"), ..letter("1", "Saved") }).await.unwrap();
+    let strange = [("entitlements".into(), json!([7])), ("message".into(), json!({ "poll": 7 }))];
+    bench.fake.set(|settings| settings.interaction_fields.extend(strange));
+    bench.fake.command(OWNER, Place::Group, "task", "odd");
+    bench.fake.press(OWNER, id.as_str().parse().unwrap(), "Undo");
+    bench.until("both answers", |bench| bench.fake.tally().callbacks.len() == 2).await;
+    let [command, press] = &bench.inbox.arrivals()[..] else { panic!("not two arrivals") };
+    assert_eq!((message(command).text.as_str(), command.direct), ("/task odd", false));
+    assert_eq!((&press.said, press.direct), (&Said::Press("undo:7".into()), true));
+}
+
+#[tokio::test]
 async fn a_zlib_frame_is_read() {
     let bench = Bench::online().await;
     bench.fake.set(|settings| settings.compress = true);

@@ -30,7 +30,7 @@ async fn a_refused_resume_backs_off_logs_in_afresh_and_fetches_what_was_missed()
             .until("the refusal", |bench| matches!(bench.inbox.problem(), Some(Problem::Unreachable(_))))
             .await;
         assert_eq!(bench.fake.tally().logins.len(), round);
-        bench.pass(4);
+        bench.pass(5);
         bench.until("a login", |bench| bench.fake.listening()).await;
         bench.settle().await;
         assert_eq!((bench.inbox.arrivals().len(), bench.inbox.problem()), (round, None));
@@ -38,11 +38,62 @@ async fn a_refused_resume_backs_off_logs_in_afresh_and_fetches_what_was_missed()
 }
 
 #[tokio::test]
-async fn a_link_that_goes_silent_is_replaced() {
+async fn a_link_that_keeps_dropping_is_given_a_rest() {
     let bench = Bench::online().await;
+    for _ in 0..4 {
+        bench.settle().await;
+        bench.fake.trouble(Trouble::Cut);
+        bench.until("a resume", |bench| bench.fake.listening() || bench.inbox.problem().is_some()).await;
+    }
+    bench.until("the rest", |bench| bench.inbox.problem().is_some() && !bench.fake.listening()).await;
+    bench.say(HOME, "missed");
+    assert_eq!(bench.fake.tally().logins.len(), 1);
+    bench.pass(5);
+    assert_eq!(bench.heard(1).await, ["missed"]);
+}
+
+#[tokio::test]
+async fn a_gateway_that_is_down_is_tried_less_and_less_often() {
+    let bench = Bench::online().await;
+    bench.fake.set(|settings| settings.gateway_down = true);
+    bench.fake.trouble(Trouble::Invalidate);
+    bench.say(HOME, "missed");
+    let (since, logins) = (bench.clock.now(), bench.state().await);
+    bench.run_until("six tries", |bench| bench.fake.tally().connections > 6).await;
+    assert!((bench.clock.now() - since).num_seconds() >= 5 + 5 + 5 + 8 + 16 + 32);
+    assert!(matches!(bench.inbox.problem(), Some(Problem::Unreachable(_))));
+    let count = logins.split(' ').find(|entry| entry.starts_with("discord.logins")).unwrap();
+    assert!(bench.state().await.contains(count), "a try that reaches nobody is no login");
+    bench.fake.set(|settings| settings.gateway_down = false);
+    bench.run_until("the message", |bench| bench.inbox.arrivals().len() == 1).await;
+}
+
+/// No heartbeat falls due here, so nothing but the watch on serenity's runner can end its spin.
+#[tokio::test]
+async fn a_close_that_serenity_does_not_act_on_still_leads_to_a_login() {
+    let mut bench = Bench::offline().await;
+    bench.fake.set(|settings| settings.heartbeat_millis = Some(HOUR * 1000));
+    bench.start().await;
+    for (earlier, trouble) in [Trouble::HangUp, Trouble::Close(4003)].into_iter().enumerate() {
+        bench.settle().await;
+        bench.fake.trouble(trouble);
+        bench.say(HOME, "missed");
+        bench.run_until("the message", |bench| bench.inbox.arrivals().len() > earlier).await;
+    }
+}
+
+#[tokio::test]
+async fn heartbeats_are_signs_of_life_and_a_link_that_goes_silent_is_replaced() {
+    let mut bench = Bench::offline().await;
+    bench.fake.set(|settings| settings.heartbeat_millis = Some(1000));
+    bench.start().await;
+    bench.settle().await;
+    let last_heard = bench.inbox.health.borrow().last_heard;
+    bench.run_until("a heartbeat", |bench| bench.inbox.health.borrow().last_heard > last_heard).await;
+    assert!(bench.fake.tally().heartbeats > 0);
     bench.fake.trouble(Trouble::Silence);
     bench.say(HOME, "unheard");
-    bench.run_until("a resume", |bench| bench.fake.tally().resumes > 0).await;
+    bench.run_until("a new link", |bench| bench.fake.listening()).await;
     assert_eq!(bench.heard(1).await, ["unheard"]);
 }
 
@@ -55,8 +106,6 @@ async fn jumps_of_the_clock_leave_the_link_up() {
     }
     bench.say(HOME, "still there?");
     bench.heard(1).await;
-    bench.settle().await;
-    bench.until("a heartbeat", |bench| bench.fake.tally().heartbeats > 0).await;
     assert_eq!((bench.fake.tally().logins.len(), bench.inbox.problem()), (1, None));
     assert_eq!(bench.inbox.health.borrow().last_heard, Some(bench.clock.now()));
 }

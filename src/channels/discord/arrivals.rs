@@ -45,6 +45,19 @@ pub fn read(mut message: Value) -> Option<discord::Message> {
     })
 }
 
+/// For an interaction with a strange part: keeps what biseo reads, with blanks for what serenity insists on.
+pub fn salvage(whole: &Value) -> Option<Interaction> {
+    let mut bare = json!({
+        "user": whole.pointer("/member/user").unwrap_or(&whole["user"]), "message": discord::Message::default(),
+        "version": 1, "locale": "", "entitlements": [], "attachment_size_limit": 0,
+    });
+    for field in ["id", "application_id", "type", "token", "data", "channel_id", "guild_id", "context"] {
+        bare[field] = whole[field].clone();
+    }
+    let unreadable = |error: &_| tracing::warn!("a Discord command or button press can't be read: {error}");
+    Interaction::deserialize(bare).inspect_err(unreadable).ok()
+}
+
 /// None for whatever no person said: our own messages, other bots', pins and thread notices.
 pub fn from_message(message: &discord::Message, bot: discord::UserId, direct: bool) -> Option<Arrival> {
     let spoken = matches!(message.kind, MessageType::Regular | MessageType::InlineReply);

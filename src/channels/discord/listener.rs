@@ -37,7 +37,7 @@ impl<'a> Listener<'a> {
         Self { rest: &discord.rest, store: &discord.store, intake, problems: Mutex::default() }
     }
 
-    /// Nothing is spawned, so dropping this future stops every part.
+    /// Dropping this future stops every part.
     pub async fn run(&self, entries: &[MenuEntry]) -> Problem {
         let (feed, heard) = mpsc::unbounded_channel();
         let (interactions, asked) = mpsc::unbounded_channel();

@@ -1,6 +1,6 @@
-//! Discord, in serenity's models and builders.
+//! Discord: serenity's gateway, models and builders.
 //!
-//! serenity's client is not used: it hands events over out of order, keeps its own time, and hides rate limits.
+//! REST calls are our own, since serenity either hides rate limits or ignores `api_url`.
 
 mod arrivals;
 mod download;
@@ -12,7 +12,7 @@ mod logins;
 mod menu;
 mod rest;
 mod send;
-mod socket;
+mod session;
 
 use std::path::Path;
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 use super::world::{APPLICATION, BOT, MESSAGE_CONTENT, SERVER, World, user};
-use super::{Server, TOKEN, number};
+use super::{Server, TOKEN, number, text};
 
 const HEARTBEAT_MILLIS: u64 = 41_250;
 
@@ -21,6 +21,8 @@ pub enum Trouble {
     /// It stays open, and nothing passes.
     Silence,
     Close(u16),
+    /// A close frame with no code.
+    HangUp,
     /// Op 7.
     Reconnect,
     /// Op 9, and the session is gone.
@@ -49,7 +51,8 @@ pub struct Session {
 
 pub async fn serve(server: Server, mut socket: WebSocket) {
     let (link, mut orders) = mpsc::unbounded_channel();
-    let _ = link.send(Order::Send(json!({ "op": 10, "d": { "heartbeat_interval": HEARTBEAT_MILLIS } })));
+    let interval = server.world().settings.heartbeat_millis.unwrap_or(HEARTBEAT_MILLIS);
+    let _ = link.send(Order::Send(json!({ "op": 10, "d": { "heartbeat_interval": interval } })));
     let mut frame_times = Vec::new();
     let mut silent = false;
     'link: loop {
@@ -81,6 +84,7 @@ pub async fn serve(server: Server, mut socket: WebSocket) {
             Order::Suffer(Trouble::Close(code)) => {
                 vec![Message::Close(Some(CloseFrame { code, reason: "".into() }))]
             }
+            Order::Suffer(Trouble::HangUp) => vec![Message::Close(None)],
             Order::Suffer(Trouble::Reconnect) => vec![Message::text(r#"{"op":7,"d":null}"#)],
             Order::Suffer(Trouble::Invalidate) => vec![Message::text(r#"{"op":9,"d":false}"#)],
         };
@@ -144,12 +148,13 @@ impl World {
             self.violations.push("gateway frames are too long or too many".to_owned());
         }
         let frame: Value = serde_json::from_str(frame).unwrap_or_default();
+        let token = text(&frame["d"]["token"]).trim_start_matches("Bot ");
         let outcome = match frame["op"].as_u64() {
             Some(1) => {
                 self.tally.heartbeats += 1;
                 link.send(Order::Send(json!({ "op": 11 }))).map_err(|_| Trouble::Cut)
             }
-            Some(2 | 6) if frame["d"]["token"] != TOKEN => Err(Trouble::Close(4004)),
+            Some(2 | 6) if token != TOKEN => Err(Trouble::Close(4004)),
             Some(2) => self.identify(link, &frame["d"]),
             Some(6) => self.resume(link, &frame["d"]),
             op => {
@@ -182,7 +187,7 @@ impl World {
         let id = format!("session-{}", self.tally.logins.len());
         let ready = json!({
             "v": 10, "user": user(BOT), "guilds": [{ "id": SERVER.to_string(), "unavailable": true }],
-            "session_id": id, "resume_gateway_url": format!("ws://{}/resume", self.address),
+            "session_id": id, "resume_gateway_url": format!("ws://{}/gateway", self.address),
             "application": { "id": APPLICATION.to_string(), "flags": 0 },
         });
         let link = Some(link.clone());

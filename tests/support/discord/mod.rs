@@ -35,6 +35,12 @@ pub struct Settings {
     /// The Message Content switch in the developer portal is off.
     pub content_switch_off: bool,
     pub refuse_resumes: bool,
+    /// The gateway turns connections away, while REST works.
+    pub gateway_down: bool,
+    /// Replaces the real interval, for the connections that follow.
+    pub heartbeat_millis: Option<u64>,
+    /// Fields that every command and press carries besides its own.
+    pub interaction_fields: serde_json::Map<String, Value>,
     /// One login in five seconds; any other gets op 9.
     pub pace_logins: bool,
     /// Events go out as zlib frames.
@@ -50,6 +56,7 @@ pub struct Settings {
 pub struct Tally {
     /// The intents of each attempt to log in.
     pub logins: Vec<u64>,
+    pub connections: usize,
     pub resumes: usize,
     pub heartbeats: usize,
     pub history_requests: usize,

@@ -39,8 +39,7 @@ impl IntoResponse for Refusal {
 
 pub fn router(server: Server) -> Router {
     Router::new()
-        .route("/gateway/", get(upgrade))
-        .route("/resume/", get(upgrade))
+        .route("/gateway", get(upgrade))
         .route("/attachments/{id}", get(attachment))
         .route("/api/v10/{*path}", any(api))
         .with_state(server)
@@ -54,6 +53,12 @@ async fn upgrade(
     if query.get("v").is_none_or(|version| version != "10") {
         server.world().violations.push("the gateway was not asked for version 10".to_owned());
     }
+    let mut world = server.world();
+    world.tally.connections += 1;
+    if world.settings.gateway_down {
+        return StatusCode::BAD_GATEWAY.into_response();
+    }
+    drop(world);
     socket.on_upgrade(|socket| gateway::serve(server, socket))
 }
 

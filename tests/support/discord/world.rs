@@ -185,6 +185,7 @@ impl World {
             _ => json!({ "context": 0, "guild_id": SERVER.to_string(), "member": member }),
         };
         merge(&mut interaction, caller);
+        merge(&mut interaction, self.settings.interaction_fields.clone().into());
         self.interactions.insert(id, (interaction.clone(), false));
         self.dispatch("INTERACTION_CREATE", interaction);
     }
