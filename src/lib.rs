@@ -4,6 +4,7 @@
 //! [`hooks`] and [`routing`], runs one of the [`actions`], and delivers the reply. [`app`] wires them together.
 
 pub mod actions;
+pub mod agents;
 pub mod app;
 pub mod channels;
 pub mod chat;

@@ -1,6 +1,8 @@
 //! Fakes of the far side, and what tests need to drive them.
 
 pub mod binary;
+#[allow(dead_code)] // A script language: not every step is in use at once.
+pub mod claude;
 pub mod discord;
 pub mod intake;
 pub mod phone;

@@ -1,0 +1,154 @@
+//! Where the CLI is, the environment that it gets, and checks that it works.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::PathBuf;
+use std::process::{Output, Stdio};
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::process::Command;
+
+use super::Failure;
+use crate::config::Secret;
+
+const INHERITED: &str = include_str!("inherited.txt");
+
+/// Fail in seconds instead of minutes, and never start a turn that nobody asked for.
+const FIXED: [(&str, &str); 3] = [
+    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    ("CLAUDE_CODE_DISABLE_CRON", "1"),
+    ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
+];
+
+const LONGEST_CHECK: Duration = Duration::from_secs(30);
+
+#[derive(Debug, Clone)]
+pub struct Install {
+    pub command: PathBuf,
+    /// Wins over every other source of variables.
+    pub env: BTreeMap<String, Secret>,
+    /// Whether the harmless part of our own environment is passed on.
+    pub inherit: bool,
+}
+
+impl Install {
+    /// The child's whole environment. A wrapper that starts a container must pass on what it needs of it.
+    pub fn environment(&self) -> BTreeMap<OsString, OsString> {
+        self.environment_from(std::env::vars_os())
+    }
+
+    fn environment_from(
+        &self,
+        ours: impl Iterator<Item = (OsString, OsString)>,
+    ) -> BTreeMap<OsString, OsString> {
+        let listed = |name: &OsStr| {
+            INHERITED
+                .lines()
+                .filter(|line| !line.starts_with('#'))
+                .flat_map(str::split_whitespace)
+                .any(|n| n == name)
+        };
+        ours.filter(|(name, _)| self.inherit && listed(name))
+            .chain(FIXED.map(|(name, value)| (name.into(), value.into())))
+            .chain(self.env.iter().map(|(name, value)| (name.into(), value.expose().into())))
+            .collect()
+    }
+
+    /// The folder of the child's `.claude.json`.
+    pub fn claude_home(&self) -> Option<PathBuf> {
+        let mut env = self.environment();
+        ["CLAUDE_CONFIG_DIR", "HOME"].iter().find_map(|name| env.remove(OsStr::new(name))).map(PathBuf::from)
+    }
+
+    /// Values that must not appear in an error.
+    pub(super) fn secrets(&self) -> impl Iterator<Item = String> {
+        let telling =
+            |name: &str| ["KEY", "TOKEN", "SECRET", "PASS", "HEADER"].iter().any(|s| name.contains(s));
+        self.env
+            .iter()
+            .filter(move |(name, _)| telling(&name.to_uppercase()))
+            .map(|(_, v)| v.expose().to_owned())
+    }
+
+    pub(super) fn command(&self, wrapper: &[OsString]) -> Command {
+        let mut command = Command::new(wrapper.first().map_or(self.command.as_os_str(), OsString::as_os_str));
+        if let Some((_, rest)) = wrapper.split_first() {
+            command.args(rest).arg(&self.command);
+        }
+        command.env_clear().envs(self.environment());
+        command
+    }
+
+    async fn ask(&self, args: &[&str]) -> Result<Output, Failure> {
+        run(self.command(&[]).args(args)).await
+    }
+
+    fn unexpected(&self, output: &Output) -> Failure {
+        let said = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
+        Failure::Crashed(said).without(&self.secrets().collect::<Vec<_>>())
+    }
+}
+
+/// Such as `2.1.358`.
+pub async fn version(install: &Install) -> Result<String, Failure> {
+    let output = install.ask(&["--version"]).await?;
+    match String::from_utf8_lossy(&output.stdout).split_whitespace().next() {
+        Some(version) if output.status.success() => Ok(version.to_owned()),
+        _ => Err(install.unexpected(&output)),
+    }
+}
+
+/// Whether the CLI has a login or a key. Only a turn shows whether it is still accepted.
+pub async fn logged_in(install: &Install) -> Result<bool, Failure> {
+    let output = install.ask(&["auth", "status"]).await?;
+    let status: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    status["loggedIn"].as_bool().ok_or_else(|| install.unexpected(&output))
+}
+
+/// Tries what the CLI's sandbox is made of: a container or a hardened kernel may refuse it even when installed.
+pub async fn sandbox_available() -> bool {
+    let trials: &[&str] = if cfg!(target_os = "macos") {
+        &["sandbox-exec -n no-network /usr/bin/true"]
+    } else {
+        &[
+            "socat -V",
+            "bwrap --ro-bind / / --unshare-user --unshare-net --unshare-pid --proc /proc --dev /dev true",
+        ]
+    };
+    run(Command::new("/bin/sh").args(["-c", &trials.join(" && ")]))
+        .await
+        .is_ok_and(|out| out.status.success())
+}
+
+async fn run(command: &mut Command) -> Result<Output, Failure> {
+    let output = command.stdin(Stdio::null()).kill_on_drop(true).output();
+    tokio::time::timeout(LONGEST_CHECK, output).await.map_err(|_| Failure::Hung)?.map_err(not_started)
+}
+
+pub(super) fn not_started(error: io::Error) -> Failure {
+    match error.kind() {
+        io::ErrorKind::NotFound => Failure::NotInstalled,
+        _ => Failure::Other(format!("Claude Code could not be started: {error}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_listed_variables_are_inherited_and_the_owners_win() {
+        let ours = ["HOME", "TZ", "https_proxy", "TELEGRAM_BOT_TOKEN", "ANTHROPIC_API_KEY", "CLAUDECODE"];
+        let env = ["TZ", "CLAUDE_CODE_MAX_RETRIES"].map(|name| (name.into(), "owner".to_owned().into()));
+        let shown = |inherit| {
+            let install = Install { command: "claude".into(), env: env.clone().into(), inherit };
+            let env = install.environment_from(ours.into_iter().map(|name| (name.into(), "ours".into())));
+            let pairs = env.iter().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+            pairs.filter(|pair| !pair.contains("DISABLE")).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(shown(true), "CLAUDE_CODE_MAX_RETRIES=owner HOME=ours TZ=owner https_proxy=ours");
+        assert_eq!(shown(false), "CLAUDE_CODE_MAX_RETRIES=owner TZ=owner");
+    }
+}

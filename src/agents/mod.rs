@@ -1,0 +1,3 @@
+//! Agents: the models that think for biseo.
+
+pub mod claude;
