@@ -5,6 +5,7 @@
 mod binary;
 mod conversations;
 mod discord;
+mod routing;
 mod sorting;
 mod support;
 mod telegram;

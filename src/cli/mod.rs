@@ -2,7 +2,9 @@
 
 mod link;
 mod output;
+mod project;
 mod requests;
+mod route;
 mod run;
 mod times;
 
@@ -40,6 +42,11 @@ enum Command {
     Run,
     #[command(flatten)]
     Request(requests::Command),
+    /// Say where a message would go and why, without running it
+    Route(route::Route),
+    /// Register your Claude Code projects
+    #[command(subcommand)]
+    Project(project::Project),
     /// Show how the time in a sentence is read
     When(times::When),
     /// Work with cron schedules
@@ -80,6 +87,8 @@ impl Cli {
         match self.command {
             Command::Run => run::run(&home, &config).await,
             Command::Request(command) => command.run(&home, &config, self.json).await,
+            Command::Route(route) => route.run(&home, self.json),
+            Command::Project(project) => project.run(&home, self.json),
             Command::When(when) => when.run(&config, self.json),
             Command::Schedule(schedule) => schedule.run(&config, self.json),
         }

@@ -70,6 +70,10 @@ impl Home {
         self.0.join("config.toml")
     }
 
+    pub fn registry(&self) -> PathBuf {
+        self.0.join("registry.yaml")
+    }
+
     pub fn database(&self) -> PathBuf {
         self.0.join("biseo.db")
     }

@@ -2,6 +2,7 @@
 
 mod command;
 mod follow_up;
+pub mod registry;
 
 pub use command::{Typed, command};
 pub use follow_up::{FollowUp, follow_up};

@@ -1,0 +1,196 @@
+//! Reads what a Claude Code project offers, and registers it.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
+use walkdir::WalkDir;
+
+use super::file::unfit_command;
+use super::{Registry, Route, Target, command_key, edit};
+use crate::config::Source;
+
+const STARTER: &str = include_str!("../../../config/registry.yaml");
+const LARGEST_FRONT_MATTER: u64 = 16 << 10;
+
+/// Each list is sorted.
+pub(super) struct Contents {
+    /// Its commands, and the skills that can be run as one.
+    pub commands: Vec<String>,
+    pub agents: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct FrontMatter {
+    name: Option<String>,
+    user_invocable: Option<bool>,
+}
+
+impl Contents {
+    pub fn of(project: &Path) -> Self {
+        let commands = pages(project, "commands").map(|(_, names)| names.join(":"));
+        let skills = pages(project, "skills").filter_map(|(file, names)| match &names[..] {
+            [skill, page] if page == "SKILL" && front_matter(&file).user_invocable != Some(false) => {
+                Some(skill.clone())
+            }
+            _ => None,
+        });
+        let agents =
+            pages(project, "agents").filter_map(|(file, mut names)| front_matter(&file).name.or(names.pop()));
+        let sorted = |names: std::collections::BTreeSet<String>| names.into_iter().collect();
+        Self { commands: sorted(commands.chain(skills).collect()), agents: sorted(agents.collect()) }
+    }
+}
+
+/// The Markdown files under `.claude/FOLDER`, each with the names on the way to it.
+fn pages(project: &Path, folder: &str) -> impl Iterator<Item = (PathBuf, Vec<String>)> {
+    let root = project.join(".claude").join(folder);
+    let files = WalkDir::new(&root).follow_links(true).max_depth(8).into_iter().flatten();
+    files.filter(|entry| entry.file_type().is_file()).filter_map(move |entry| {
+        let path = entry.path().strip_prefix(&root).ok()?.to_str()?.strip_suffix(".md")?;
+        // macOS may store Hangul decomposed.
+        let names: Vec<String> = path.split('/').map(|name| name.nfc().collect()).collect();
+        names.iter().all(|name| !name.starts_with('.')).then(|| (entry.into_path(), names))
+    })
+}
+
+fn front_matter(file: &Path) -> FrontMatter {
+    let mut bytes = Vec::new();
+    let _ = File::open(file).and_then(|file| file.take(LARGEST_FRONT_MATTER).read_to_end(&mut bytes));
+    let text = String::from_utf8_lossy(&bytes);
+    let yaml =
+        text.trim_start_matches('\u{feff}').strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    // Descriptions are often not valid YAML, so only the lines that matter are parsed.
+    let lines = yaml
+        .unwrap_or_default()
+        .0
+        .lines()
+        .filter(|line| line.starts_with("name:") || line.starts_with("user-invocable:"));
+    serde_saphyr::from_str(&lines.collect::<Vec<_>>().join("\n")).unwrap_or_default()
+}
+
+/// What `add_project` did.
+#[derive(Debug, Serialize)]
+pub struct Added {
+    pub name: String,
+    pub dir: PathBuf,
+    /// False if the route was there already.
+    pub is_new: bool,
+    pub commands: Vec<String>,
+    pub subagents: Vec<String>,
+    /// Commands that the route had and the project no longer does.
+    pub removed: Vec<String>,
+    /// Why each command that can't be a chat command was left out.
+    pub left_out: Vec<String>,
+}
+
+/// Writes the project's route into the registry `file`, or brings its commands and sub-agents up to date.
+/// Nothing else in the file changes, and it is replaced in one step. Blocks.
+pub fn add_project(file: &Path, dir: &Path, name: Option<&str>) -> Result<Added> {
+    let dir = dir
+        .canonicalize()
+        .ok()
+        .filter(|dir| dir.is_dir())
+        .with_context(|| format!("there is no folder {}", dir.display()))?;
+    // A registry that is a link stays one.
+    let real_file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let folder = real_file.parent().context("the registry has no folder")?;
+    let lock = File::open(folder).with_context(|| format!("can't open {}", folder.display()))?;
+    lock.lock()?;
+    let source = Source::read(file)?;
+    let before = if source.text().trim().is_empty() { STARTER } else { source.text() };
+    let mut routes = Registry::parse(before, file)?.routes;
+
+    let Contents { mut commands, agents } = Contents::of(&dir);
+    let left_out = commands.iter().filter_map(|command| unfit_command(command)).collect();
+    commands.retain(|command| unfit_command(command).is_none());
+    let (name, existing) = place(&routes, &dir, name)?;
+    let removed = existing.map_or(Vec::new(), |id| {
+        routes[id].commands.iter().filter(|it| !commands.contains(it)).cloned().collect()
+    });
+    let after = match existing {
+        Some(id) => edit::update(before, file, id, &commands, &agents),
+        None => edit::append(before, file, &name, &as_written(&dir)?, &commands, &agents),
+    };
+
+    // The edit is to the text, so it counts only if the result reads as it was meant to.
+    let id = existing.unwrap_or(routes.len());
+    let after = after.filter(|after| {
+        let Ok(Registry { routes: mut read, .. }) = Registry::parse(after, file) else { return false };
+        let is_right = read.get(id).is_some_and(|route| {
+            let same = |a: &[String], b: &[String]| {
+                a.iter().all(|it| b.contains(it)) && b.iter().all(|it| a.contains(it))
+            };
+            route.name == name
+                && is_in(route, &dir)
+                && same(&route.commands, &commands)
+                && same(&route.subagents, &agents)
+        });
+        for list in [&mut read, &mut routes] {
+            list.iter_mut().for_each(|route| route.line = 0);
+            list.retain(|route| route.name != name);
+        }
+        is_right && read == routes
+    });
+    let Some(after) = after else {
+        bail!(
+            "can't write a route called \"{name}\" into {} as it is laid out, so nothing was changed. Try another --name, or add it by hand with `commands: [{}]`",
+            file.display(),
+            commands.join(", ")
+        );
+    };
+    if after != source.text() {
+        replace(&real_file, folder, &after).with_context(|| format!("can't write {}", file.display()))?;
+    }
+    Ok(Added { name, dir, is_new: existing.is_none(), commands, subagents: agents, removed, left_out })
+}
+
+/// The route's name, and its position if it is there already.
+fn place(routes: &[Route], dir: &Path, name: Option<&str>) -> Result<(String, Option<usize>)> {
+    let of_folder = || dir.file_name().unwrap_or_default().to_string_lossy().nfc().collect();
+    let wanted: String = name.map_or_else(of_folder, |name| name.trim().to_owned());
+    let by_name = routes.iter().position(|route| command_key(&route.name) == command_key(&wanted));
+    let by_folder = routes.iter().position(|route| is_in(route, dir)).filter(|_| name.is_none());
+    let Some(id) = by_name.filter(|id| is_in(&routes[*id], dir)).or(by_folder).or(by_name) else {
+        return Ok((wanted, None));
+    };
+    let route = &routes[id];
+    ensure!(
+        is_in(route, dir),
+        "the route `{}` on line {} leads somewhere else. Choose another name with --name",
+        route.name,
+        route.line
+    );
+    Ok((route.name.clone(), Some(id)))
+}
+
+fn is_in(route: &Route, folder: &Path) -> bool {
+    matches!(&route.target, Target::Project { dir, .. } if dir.canonicalize().is_ok_and(|dir| dir == folder))
+}
+
+/// With `~` where it can be, so that the registry survives a move to another machine.
+fn as_written(dir: &Path) -> Result<String> {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let short = home.and_then(|home| Some(Path::new("~").join(dir.strip_prefix(home).ok()?)));
+    short
+        .as_deref()
+        .unwrap_or(dir)
+        .to_str()
+        .map(str::to_owned)
+        .context("the folder's path isn't UTF-8. Rename it")
+}
+
+fn replace(file: &Path, folder: &Path, text: &str) -> std::io::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    draft.write_all(text.as_bytes())?;
+    if let Ok(old) = fs::metadata(file) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(file)?;
+    Ok(())
+}
