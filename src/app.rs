@@ -76,6 +76,7 @@ impl App {
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };
         let pipeline = Pipeline::new(world, store, channels, home.attachments());
+        pipeline.menu.send_replace(actions::menu(&pipeline.world.wording));
         pipeline.load_roster().await?;
         pipeline.offer_pairing_if_needed();
         Ok(Self { pipeline, terminal, lock })
@@ -85,11 +86,11 @@ impl App {
     pub async fn serve(&self, stop: CancellationToken) -> Result<(), NoChannelLeft> {
         let (offers, offered) = mpsc::channel(16);
         let world = &self.pipeline.world;
-        let menu = actions::menu(&world.wording);
         let listeners = world.channels.iter().filter_map(|(platform, health)| {
             let (roster, clock) = (self.pipeline.roster.subscribe(), world.clock.clone());
-            let intake = Intake { offers: offers.clone(), roster, health: health.clone(), clock };
-            let listening = self.pipeline.channel(*platform)?.listen(intake, &menu);
+            let menu = self.pipeline.menu.subscribe();
+            let intake = Intake { offers: offers.clone(), roster, menu, health: health.clone(), clock };
+            let listening = self.pipeline.channel(*platform)?.listen(intake);
             Some(async move {
                 let problem = listening.await;
                 health.send_modify(|health| health.problem = Some(problem.clone()));

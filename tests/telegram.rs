@@ -1,5 +1,6 @@
 //! The real Telegram adapter against the fake server.
 
+mod files;
 mod polling;
 mod receiving;
 mod sending;
@@ -53,8 +54,9 @@ impl Rig {
             |name: &str, description: String| MenuEntry { name: name.into(), description, argument: None };
         let menu =
             [entry("task", "긴".repeat(300)), entry("wrap-up", String::new()), entry("회고", "x".into())];
+        self.inbox.menu.send_replace(menu.into());
         let (bot, intake) = (Arc::clone(&self.bot), self.inbox.intake.clone());
-        self.listener = Some(tokio::spawn(async move { bot.listen(intake, &menu).await }));
+        self.listener = Some(tokio::spawn(async move { bot.listen(intake).await }));
     }
 
     async fn stop(&mut self) {

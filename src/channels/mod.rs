@@ -6,6 +6,7 @@ mod download;
 pub mod markup;
 pub mod telegram;
 pub mod terminal;
+mod upload;
 
 pub use backoff::Backoff;
 pub use download::save_body;

@@ -13,9 +13,10 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::markup::{self, Dialect};
+use super::upload;
 use crate::chat::{
-    Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, MenuEntry, Message, MessageId,
-    News, Platform, Post, Problem, Said, SendError, UserId,
+    Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, Message, MessageId, News,
+    Platform, Post, Problem, Said, SendError, Upload, UserId,
 };
 
 pub struct Terminal {
@@ -133,7 +134,7 @@ impl Channel for Terminal {
         Platform::Terminal
     }
 
-    async fn listen(&self, intake: Intake, _: &[MenuEntry]) -> Problem {
+    async fn listen(&self, intake: Intake) -> Problem {
         let interactive = std::io::stdin().is_terminal();
         let _restore = RestoreTerminal(termios::tcgetattr(std::io::stdin()).ok());
         let mut typed = match self.read_lines() {
@@ -194,6 +195,24 @@ impl Channel for Terminal {
         self.show(message, &chunk.plain, added.trim(), keys);
         Ok(())
     }
+
+    fn largest_upload(&self) -> u64 {
+        u64::MAX
+    }
+
+    async fn send_file(&self, file: &Upload<'_>) -> Result<MessageId, SendError> {
+        upload::check(file, self.largest_upload()).await?;
+        let (id, path) = (MessageId::new(fresh_id()), file.path.to_string_lossy());
+        let path = path.replace(char::is_control, "?");
+        self.show(&id, &path, &path, &[]);
+        Ok(id)
+    }
+
+    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &str) -> Option<MessageId> {
+        None
+    }
+
+    async fn withdraw(&self, _: &Address, _: &MessageId) {}
 
     async fn acknowledge(&self, _: &Address, _: &MessageId) {}
 

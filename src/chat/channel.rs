@@ -13,9 +13,9 @@ use super::{Address, Attachment, Intake, MessageId, Platform, Problem, UserId};
 pub trait Channel: Send + Sync {
     fn platform(&self) -> Platform;
 
-    /// Publishes `menu` as native commands, and hands all that it hears to `intake`, in order. It rides out
-    /// every passing fault, and returns only one that the owner must fix. Dropping the future stops it.
-    async fn listen(&self, intake: Intake, menu: &[MenuEntry]) -> Problem;
+    /// Keeps the intake's menu published as native commands, and hands it all that it hears, in order. It rides
+    /// out every passing fault, and returns only one that the owner must fix. Dropping the future stops it.
+    async fn listen(&self, intake: Intake) -> Problem;
 
     /// The direct chat with a person.
     async fn direct_chat(&self, user: &UserId) -> Result<Address, SendError>;
@@ -34,6 +34,19 @@ pub trait Channel: Send + Sync {
         chunk: &Chunk,
         keys: &[Vec<Key>],
     ) -> Result<(), SendError>;
+
+    /// The most bytes that `send_file` takes.
+    fn largest_upload(&self) -> u64;
+
+    /// One try. A PNG or JPEG shows as a picture. A missing, empty or oversized file is refused.
+    async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError>;
+
+    /// Shows the tail of an answer that is still being written, where that is possible and costs no real
+    /// message its turn. Returns what to pass as `earlier` next time, and at last to `withdraw`.
+    async fn preview(&self, at: &Address, earlier: Option<&MessageId>, markdown: &str) -> Option<MessageId>;
+
+    /// Takes a preview away. Best effort.
+    async fn withdraw(&self, at: &Address, preview: &MessageId);
 
     /// Shows that a message has arrived. Best effort.
     async fn acknowledge(&self, at: &Address, message: &MessageId);
@@ -84,6 +97,16 @@ pub struct Post<'a> {
     pub nonce: &'a str,
     /// Set when an earlier try, made no sooner than this, may have arrived unconfirmed.
     pub maybe_sent_since: Option<DateTime<Utc>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Upload<'a> {
+    pub to: &'a Address,
+    pub path: &'a Path,
+    /// The file name that the reader sees.
+    pub name: &'a str,
+    /// At most 25 ASCII characters, the same on every try of this file.
+    pub nonce: &'a str,
 }
 
 /// No variant holds a token or a URL.

@@ -3,13 +3,15 @@
 use chrono::{DateTime, Utc};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::{Address, Arrival, Health, Platform, Problem, UserId};
+use super::{Address, Arrival, Health, MenuEntry, Platform, Problem, UserId};
 use crate::clock::Clock;
 
 #[derive(Debug, Clone)]
 pub struct Intake {
     pub offers: mpsc::Sender<Offer>,
     pub roster: watch::Receiver<Roster>,
+    /// The most wanted commands come first, since a platform lists only so many.
+    pub menu: watch::Receiver<Vec<MenuEntry>>,
     pub health: watch::Sender<Health>,
     pub clock: Clock,
 }

@@ -11,7 +11,7 @@ mod reply;
 
 pub use address::{Address, ChatId, MessageId, Platform, UserId};
 pub use arrival::{Arrival, Attachment, AttachmentKind, Message, Said};
-pub use channel::{Channel, Chunk, DownloadError, Key, MenuEntry, Post, SendError};
+pub use channel::{Channel, Chunk, DownloadError, Key, MenuEntry, Post, SendError, Upload};
 pub use event::{Body, Call, Caller, Event, Heard, Who};
 pub use health::{Health, Problem};
 pub use ids::{ChangeId, EventId, ReplyId, TaskId};

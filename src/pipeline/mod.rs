@@ -26,7 +26,7 @@ pub use shell::{Request, Response};
 
 use crate::actions::World;
 use crate::channels::Backoff;
-use crate::chat::{Channel, Offer, Platform, Roster};
+use crate::chat::{Channel, MenuEntry, Offer, Platform, Roster};
 use crate::store::{self, Store, inbox, outbox};
 
 /// Between tries at something that the disk refused.
@@ -35,6 +35,7 @@ const DISK_BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::fro
 pub struct Pipeline {
     pub world: World,
     pub roster: watch::Sender<Roster>,
+    pub menu: watch::Sender<Vec<MenuEntry>>,
     pub pairing: watch::Sender<Option<Pairing>>,
     store: Store,
     channels: Vec<Arc<dyn Channel>>,
@@ -50,8 +51,8 @@ impl Pipeline {
         channels: Vec<Arc<dyn Channel>>,
         attachments: PathBuf,
     ) -> Arc<Self> {
-        let (roster, pairing, changed) = Default::default();
-        Arc::new(Self { world, roster, pairing, store, channels, attachments, changed })
+        let (roster, menu, pairing, changed) = Default::default();
+        Arc::new(Self { world, roster, menu, pairing, store, channels, attachments, changed })
     }
 
     /// Runs until `stop`, then lets the step in hand finish.

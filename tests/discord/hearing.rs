@@ -139,3 +139,13 @@ async fn a_file_is_fetched_after_its_address_has_expired() {
     bench.fake.delete(id);
     assert!(matches!(bench.discord.download(file, &target, 5).await, Err(DownloadError::Gone(_))));
 }
+
+#[tokio::test]
+async fn the_menu_follows_changes_while_running() {
+    let bench = Bench::online().await;
+    let many = (0..150).map(|n| entry(&format!("job-{n}"), None));
+    let menu = [entry("blog:post", None), entry("회고", None)].into_iter().chain(many);
+    bench.inbox.menu.send_replace(menu.collect());
+    bench.until("the new menu", |bench| bench.fake.menu().len() == 100).await;
+    assert_eq!(bench.fake.menu()[..2], ["회고", "job-0"]);
+}

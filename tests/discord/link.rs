@@ -156,7 +156,7 @@ async fn a_wrong_token_ends_listening() {
     let mut bench = Bench::online().await;
     for token in ["wrong", "", "two\nlines"] {
         let discord = adapter(token, &bench.fake.api_url(), &bench.store);
-        assert_eq!(discord.listen(bench.inbox.intake.clone(), &[]).await, Problem::WrongToken);
+        assert_eq!(discord.listen(bench.inbox.intake.clone()).await, Problem::WrongToken);
     }
     bench.fake.trouble(Trouble::Close(4004));
     assert_eq!(bench.listening.take().unwrap().await.unwrap(), Problem::WrongToken);
@@ -181,7 +181,7 @@ async fn an_outage_is_reported_with_no_token_and_no_address() {
     let _server =
         AbortOnDropHandle::new(tokio::spawn(async move { while hangs_up.accept().await.is_ok() {} }));
     let problem = tokio::select! {
-        problem = discord.listen(bench.inbox.intake.clone(), &[]) => panic!("gave up with {problem:?}"),
+        problem = discord.listen(bench.inbox.intake.clone()) => panic!("gave up with {problem:?}"),
         problem = eventually("a report", || bench.inbox.problem()) => problem,
     };
     let error = discord.direct_chat(&UserId::new(OWNER)).await.unwrap_err();

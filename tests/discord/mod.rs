@@ -61,9 +61,10 @@ impl Bench {
     /// Starts afresh, with nothing but what is in the store.
     fn spawn(&mut self) {
         self.discord = adapter(&self.fake.token(), &self.fake.api_url(), &self.store);
-        let (discord, intake, menu) = (self.discord.clone(), self.inbox.intake.clone(), self.menu.clone());
+        self.inbox.menu.send_replace(self.menu.clone());
+        let (discord, intake) = (self.discord.clone(), self.inbox.intake.clone());
         self.listening =
-            Some(AbortOnDropHandle::new(tokio::spawn(async move { discord.listen(intake, &menu).await })));
+            Some(AbortOnDropHandle::new(tokio::spawn(async move { discord.listen(intake).await })));
     }
 
     async fn start(&mut self) {
@@ -195,6 +196,7 @@ fn message(arrival: &Arrival) -> &Message {
 }
 
 mod catching_up;
+mod files;
 mod hearing;
 mod link;
 mod sending;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use biseo::chat::{Admission, Arrival, Health, Intake, News, NotStored, Offer, Problem, Roster};
+use biseo::chat::{Admission, Arrival, Health, Intake, MenuEntry, News, NotStored, Offer, Problem, Roster};
 use biseo::clock::Clock;
 use tokio::sync::{mpsc, watch};
 
@@ -13,6 +13,7 @@ pub struct Inbox {
     /// Hand a clone of this to `Channel::listen`.
     pub intake: Intake,
     pub roster: watch::Sender<Roster>,
+    pub menu: watch::Sender<Vec<MenuEntry>>,
     pub health: watch::Receiver<Health>,
     record: Arc<Mutex<Record>>,
 }
@@ -61,8 +62,10 @@ impl Inbox {
                 let _ = answer.send(shared.lock().unwrap().take(news));
             }
         });
-        let intake = Intake { offers, roster: roster_receiver, health: health_sender, clock };
-        Self { intake, roster, health, record }
+        let menu = watch::Sender::default();
+        let intake =
+            Intake { offers, roster: roster_receiver, menu: menu.subscribe(), health: health_sender, clock };
+        Self { intake, roster, menu, health, record }
     }
 
     /// Everything that was ever offered: repeats, strangers and refused batches too.

@@ -4,6 +4,8 @@ use biseo::chat::Platform;
 
 pub const OWNER: u64 = 7001;
 pub const STRANGER: u64 = 6660;
+/// Enough of a PNG to be told by its first bytes.
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n and so on";
 
 /// A chat with the bot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,6 +64,8 @@ pub struct Shown {
     /// Labels, row after row.
     pub buttons: Vec<String>,
     pub reply_to: Option<u64>,
+    /// An attached file's name and bytes.
+    pub file: Option<(String, Vec<u8>)>,
 }
 
 /// How the fake answers one try at sending a message.
@@ -93,15 +97,18 @@ pub trait Phone: Send + Sync {
     /// Presses a button of one of the bot's messages. Panics if it has none with this label.
     fn press(&self, from: u64, message: u64, label: &str);
 
-    /// Queues answers for the next tries at sending, one each.
+    /// Queues answers for the next tries at sending a message or a file, one each.
     fn fail_sends(&self, faults: &[SendFault]);
 
     /// Whether a bot is connected and would hear a message now.
     fn listening(&self) -> bool;
     /// The names in the native menu.
     fn menu(&self) -> Vec<String>;
-    /// The bot's replies, oldest first. The echo that acknowledges a native command is not one.
+    /// The bot's replies, oldest first. Neither a preview nor the echo of a native command is one.
     fn shown(&self) -> Vec<Shown>;
+    /// Each text that a preview has shown, oldest first.
+    fn previews(&self) -> Vec<String>;
+    fn preview_showing(&self) -> bool;
     /// The messages that the bot has reacted to.
     fn reacted_to(&self) -> Vec<u64>;
     /// How many times the bot has fetched a file.

@@ -290,7 +290,10 @@ impl Scene {
         let mut news = Vec::new();
         for shown in self.phone.shown() {
             let text = match self.seen.insert(shown.id, shown.clone()) {
-                None => format!("{}{}", place(shown.place), shown.text),
+                None => {
+                    let file = shown.file.as_ref().map(|(name, _)| format!("(attached: {name})"));
+                    format!("{}{}{}", place(shown.place), shown.text, file.unwrap_or_default())
+                }
                 Some(before) if before.text == shown.text => continue,
                 Some(before) => format!(
                     "(edited) {}",

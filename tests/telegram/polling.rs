@@ -144,7 +144,7 @@ async fn a_wrong_or_malformed_token_ends_listening() {
     let rig = Rig::new().await;
     for token in ["1:wrong", "not a/token", ""] {
         let bot = adapter(token, &rig.fake.api_url(), &rig.store);
-        assert_eq!(bot.listen(rig.inbox.intake.clone(), &[]).await, Problem::WrongToken);
+        assert_eq!(bot.listen(rig.inbox.intake.clone()).await, Problem::WrongToken);
     }
 }
 

@@ -200,3 +200,20 @@ async fn a_group_that_becomes_a_supergroup_is_followed() {
     assert_eq!(post(&*rig.bot, &from, "hi", &[]).await, Err(biseo::chat::SendError::Moved(to.clone())));
     post(&*rig.bot, &to, "hi", &[]).await.unwrap();
 }
+
+#[tokio::test]
+async fn the_menu_follows_changes_and_a_respelled_name_comes_back_as_typed() {
+    use crate::support::telegram::Fault;
+
+    let rig = Rig::listening().await;
+    eventually("the menu", || rig.fake.menu().pop()).await;
+    let too_much = Fault::Error(400, "Bad Request: BOT_COMMANDS_TOO_MUCH".into());
+    rig.fake.fail("setMyCommands", [Fault::BadGateway, too_much]);
+    let entry = |name: &str| MenuEntry { name: name.into(), description: "a".repeat(300), argument: None };
+    rig.inbox.menu.send_replace(["blog:new-post", "글쓰기", "to-do", "to_do"].map(entry).into());
+    rig.pass_until("the new menu", || rig.fake.menu() == ["blog_new_post", "to_do"]).await;
+    assert_eq!(rig.fake.calls("setMyCommands").pop().unwrap()["commands"][0]["description"], "a".repeat(128));
+    rig.fake.command(OWNER, Place::Direct(OWNER), "blog_new_post", "hello");
+    rig.fake.command(OWNER, Place::Direct(OWNER), "to_do", "");
+    assert_eq!(rig.texts(2).await, ["/blog:new-post hello", "/to_do"]);
+}

@@ -11,7 +11,7 @@ use super::gateway::{Gateway, Outlets};
 use super::rest::Rest;
 use super::{Discord, interactions, menu};
 use crate::channels::Backoff;
-use crate::chat::{Admission, Arrival, Intake, MenuEntry, News, Platform, Problem, ServedChat};
+use crate::chat::{Admission, Arrival, Intake, News, Platform, Problem, ServedChat};
 use crate::store::Store;
 
 pub const RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
@@ -38,12 +38,12 @@ impl<'a> Listener<'a> {
     }
 
     /// Dropping this future stops every part.
-    pub async fn run(&self, entries: &[MenuEntry]) -> Problem {
+    pub async fn run(&self) -> Problem {
         let (feed, heard) = mpsc::unbounded_channel();
         let (interactions, asked) = mpsc::unbounded_channel();
         let (application, known) = watch::channel(None);
         let chores = async {
-            tokio::join!(interactions::answer(self, asked), menu::publish(self, entries, known));
+            tokio::join!(interactions::answer(self, asked), menu::publish(self, known));
             std::future::pending().await
         };
         tokio::select! {

@@ -10,6 +10,7 @@ mod interactions;
 mod listener;
 mod logins;
 mod menu;
+mod preview;
 mod rest;
 mod send;
 mod session;
@@ -29,8 +30,8 @@ use self::listener::Listener;
 use self::rest::Rest;
 use super::markup::{self, Dialect};
 use crate::chat::{
-    Address, Attachment, Channel, Chunk, DownloadError, Intake, Key, MenuEntry, MessageId, Platform, Post,
-    Problem, SendError, UserId,
+    Address, Attachment, Channel, Chunk, DownloadError, Intake, Key, MessageId, Platform, Post, Problem,
+    SendError, Upload, UserId,
 };
 use crate::config::Secret;
 use crate::store::Store;
@@ -44,6 +45,7 @@ const SERIAL_BITS: u32 = 22;
 pub struct Discord {
     rest: Rest,
     store: Store,
+    preview_seed: preview::Seed,
 }
 
 /// An answer of which only the id matters.
@@ -55,12 +57,12 @@ struct Identified {
 impl Discord {
     /// `api_url` replaces `https://discord.com`, and the gateway is then wherever that server says it is.
     pub fn new(token: Secret, api_url: Option<Url>, store: Store) -> anyhow::Result<Self> {
-        Ok(Self { rest: Rest::new(token, api_url)?, store })
+        Ok(Self { rest: Rest::new(token, api_url)?, store, preview_seed: preview::Seed::new() })
     }
 
     async fn best_effort(&self, method: Method, path: &str) {
         if let Err(failure) = self.rest.call::<IgnoredAny>(method, path, None::<&()>).await {
-            tracing::debug!("Discord showed no receipt: {failure}");
+            tracing::debug!("Discord did not take {path}: {failure}");
         }
     }
 }
@@ -71,9 +73,9 @@ impl Channel for Discord {
         Platform::Discord
     }
 
-    async fn listen(&self, intake: Intake, menu: &[MenuEntry]) -> Problem {
+    async fn listen(&self, intake: Intake) -> Problem {
         self.rest.keep_time_by(intake.clock.clone());
-        Listener::new(self, intake).run(menu).await
+        Listener::new(self, intake).run().await
     }
 
     async fn direct_chat(&self, user: &UserId) -> Result<Address, SendError> {
@@ -100,6 +102,22 @@ impl Channel for Discord {
         let path = format!("channels/{}/messages/{message}", at.chat);
         self.rest.call::<IgnoredAny>(Method::PATCH, &path, Some(&send::edit(chunk, keys))).await?;
         Ok(())
+    }
+
+    fn largest_upload(&self) -> u64 {
+        send::LARGEST_UPLOAD
+    }
+
+    async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError> {
+        send::file(self, upload).await
+    }
+
+    async fn preview(&self, at: &Address, earlier: Option<&MessageId>, markdown: &str) -> Option<MessageId> {
+        preview::show(self, at, earlier, markdown).await.or_else(|| earlier.cloned())
+    }
+
+    async fn withdraw(&self, at: &Address, preview: &MessageId) {
+        self.best_effort(Method::DELETE, &format!("channels/{}/messages/{preview}", at.chat)).await;
     }
 
     async fn acknowledge(&self, at: &Address, message: &MessageId) {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderValue};
-use reqwest::{Client, Method, StatusCode};
+use reqwest::multipart::Form;
+use reqwest::{Client, Method, RequestBuilder, StatusCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -23,11 +24,15 @@ const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
 const API_PATH: &str = "/api/v10";
 /// The bucket that closes every route.
 const GLOBAL: &str = "global";
+/// How many of a bucket's requests are kept from calls that can be done without.
+const RESERVE: f64 = 2.0;
 
 #[derive(Debug)]
 pub struct Rest {
     /// Holds no token, so that it can fetch attachments too.
     pub client: Client,
+    /// Has no read timeout, which would run for the whole of an upload.
+    uploader: Client,
     pub token: Secret,
     base: String,
     limits: Mutex<Limits>,
@@ -65,15 +70,16 @@ impl Rest {
     pub fn new(token: Secret, api_url: Option<Url>) -> anyhow::Result<Self> {
         let origin = api_url.as_ref().map_or("https://discord.com", Url::as_str);
         let base = format!("{}{API_PATH}", origin.trim_end_matches('/').trim_end_matches(API_PATH));
-        let client = Client::builder()
-            .tls_built_in_native_certs(false)
-            .user_agent(concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")"))
-            .connect_timeout(DEADLINE)
-            .read_timeout(DEADLINE)
-            .build()?;
+        let client = || {
+            Client::builder()
+                .tls_built_in_native_certs(false)
+                .user_agent(concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")"))
+                .connect_timeout(DEADLINE)
+        };
+        let (client, uploader) = (client().read_timeout(DEADLINE).build()?, client().build()?);
         let token = Secret::from(token.expose().trim_start_matches("Bot ").to_owned());
         let limits = Mutex::new(Limits { clock: Clock::System, closed_until: HashMap::new() });
-        Ok(Self { client, token, base, limits })
+        Ok(Self { client, uploader, token, base, limits })
     }
 
     pub fn keep_time_by(&self, clock: Clock) {
@@ -104,23 +110,48 @@ impl Rest {
         body: Option<&impl Serialize>,
     ) -> Result<T, Failure> {
         let bucket = bucket(&method, path);
+        let request = self.client.request(method, format!("{}/{path}", self.base)).timeout(DEADLINE);
+        let request = match body {
+            Some(body) => request.json(body),
+            // Discord's edge refuses a POST or PUT that doesn't state its length.
+            None => request.header(CONTENT_LENGTH, 0),
+        };
+        self.answer(bucket, request).await
+    }
+
+    pub async fn upload<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        form: Form,
+        deadline: Duration,
+    ) -> Result<T, Failure> {
+        let request = self.uploader.post(format!("{}/{path}", self.base)).timeout(deadline);
+        self.answer(bucket(&Method::POST, path), request.multipart(form)).await
+    }
+
+    /// Whether a call would leave its bucket's reserve alone, as far as Discord has said.
+    pub fn can_spare(&self, method: &Method, path: &str) -> bool {
+        let (bucket, mut limits) = (bucket(method, path), self.limits());
+        limits.wait_for(&bucket).or(limits.wait_for(&surplus(&bucket))).is_none()
+    }
+
+    async fn answer<T: DeserializeOwned>(
+        &self,
+        bucket: String,
+        request: RequestBuilder,
+    ) -> Result<T, Failure> {
         if let Some(wait) = self.limits().wait_for(&bucket) {
             return Err(Failure::RateLimited(wait));
         }
         let mut authorization =
             HeaderValue::try_from(format!("Bot {}", self.token.expose())).map_err(|_| Failure::WrongToken)?;
         authorization.set_sensitive(true);
-        let request = self.client.request(method, format!("{}/{path}", self.base));
-        let request = request.header(AUTHORIZATION, authorization).timeout(DEADLINE);
-        let request = match body {
-            Some(body) => request.json(body),
-            // Discord's edge refuses a POST or PUT that doesn't state its length.
-            None => request.header(CONTENT_LENGTH, 0),
-        };
-        let response = request.send().await?;
+        let response = request.header(AUTHORIZATION, authorization).send().await?;
         let (status, headers) = (response.status(), response.headers().clone());
-        if number(&headers, "x-ratelimit-remaining") == Some(0.0) {
-            self.limits().close(&bucket, number(&headers, "x-ratelimit-reset-after"));
+        for (part, floor) in [(&bucket, 0.0), (&surplus(&bucket), RESERVE)] {
+            if number(&headers, "x-ratelimit-remaining").is_some_and(|remaining| remaining <= floor) {
+                self.limits().close(part, number(&headers, "x-ratelimit-reset-after"));
+            }
         }
         let bytes = response.bytes().await?;
         if status.is_success() {
@@ -168,6 +199,11 @@ impl Limits {
 fn bucket(method: &Method, path: &str) -> String {
     let depth = if path.starts_with("interactions/") { 2 } else { 3 };
     format!("{method} {}", path.split(['/', '?']).take(depth).collect::<Vec<_>>().join("/"))
+}
+
+/// The part of a bucket above its reserve.
+fn surplus(bucket: &str) -> String {
+    format!("{bucket} surplus")
 }
 
 fn number(headers: &HeaderMap, name: &str) -> Option<f64> {

@@ -2,7 +2,9 @@
 
 use chrono::{DateTime, TimeDelta, Utc};
 use reqwest::Method;
+use reqwest::multipart::Form;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use serenity::all::{
     self as discord, ActionRowComponent, Button, ButtonKind, ButtonStyle, ChannelId, CreateActionRow,
     CreateAllowedMentions, CreateButton, CreateMessage, EditMessage, MessageFlags, MessageReference,
@@ -10,10 +12,13 @@ use serenity::all::{
 };
 
 use super::rest::Failure;
-use super::{Discord, Identified, arrivals, clip, id_before};
-use crate::chat::{Chunk, Key, MessageId, Post, SendError};
+use super::{Discord, Identified, arrivals, clip, id_before, preview};
+use crate::channels::upload::Parcel;
+use crate::chat::{Chunk, Key, MessageId, Post, SendError, Upload};
 use crate::store::state;
 
+/// What any chat takes. A boosted server takes more.
+pub const LARGEST_UPLOAD: u64 = 10 << 20;
 /// Discord remembers a nonce for "a few minutes". This much is taken as certain.
 const NONCE_WINDOW: TimeDelta = TimeDelta::minutes(2);
 /// How far our clock may be ahead of Discord's.
@@ -50,6 +55,31 @@ pub async fn post(discord: &Discord, post: &Post<'_>) -> Result<MessageId, SendE
     Ok(id)
 }
 
+/// Only the nonce guards against a repeat, so a try that comes minutes after a lost answer sends the file again.
+pub async fn file(discord: &Discord, upload: &Upload<'_>) -> Result<MessageId, SendError> {
+    let parcel = Parcel::read(upload, LARGEST_UPLOAD).await?;
+    let mut attachment = json!({ "id": "0", "filename": parcel.name });
+    // Discord may reduce a file name to ASCII. It shows the title instead, with the file's extension.
+    if !parcel.name.is_ascii() {
+        attachment["title"] =
+            json!(std::path::Path::new(&parcel.name).file_stem().and_then(|stem| stem.to_str()));
+    }
+    let mut payload = json!(message(upload.nonce));
+    payload["attachments"] = json!([attachment]);
+    let form = Form::new().percent_encode_noop().text("payload_json", payload.to_string());
+    let (path, form) =
+        (format!("channels/{}/messages", upload.to.chat), form.part("files[0]", parcel.part()));
+    Ok(MessageId::new(discord.rest.upload::<Identified>(&path, form, parcel.deadline()).await?.id))
+}
+
+/// What every new message starts from.
+pub fn message(nonce: &str) -> CreateMessage {
+    CreateMessage::new()
+        .allowed_mentions(CreateAllowedMentions::new())
+        .nonce(Nonce::String(nonce.to_owned()))
+        .enforce_nonce(true)
+}
+
 pub fn edit(chunk: &Chunk, keys: &[Vec<Key>]) -> EditMessage {
     EditMessage::new()
         .content(&chunk.markup)
@@ -60,13 +90,10 @@ pub fn edit(chunk: &Chunk, keys: &[Vec<Key>]) -> EditMessage {
 
 async fn create(discord: &Discord, chat: ChannelId, post: &Post<'_>) -> Result<MessageId, Failure> {
     let path = format!("channels/{chat}/messages");
-    let message = CreateMessage::new()
+    let message = message(post.nonce)
         .content(&post.chunk.markup)
         .components(rows(post.keys))
-        .allowed_mentions(CreateAllowedMentions::new())
-        .flags(MessageFlags::SUPPRESS_EMBEDS)
-        .nonce(Nonce::String(post.nonce.to_owned()))
-        .enforce_nonce(true);
+        .flags(MessageFlags::SUPPRESS_EMBEDS);
     if let Some(target) = reply_target(post) {
         let reference = MessageReference::from((chat, target)).fail_if_not_exists(false);
         let reply = message.clone().reference_message(reference);
@@ -118,6 +145,7 @@ fn is_copy(seen: &discord::Message, post: &Post<'_>) -> bool {
         _ => None,
     });
     matches!(seen.kind, MessageType::Regular | MessageType::InlineReply)
+        && !seen.flags.is_some_and(|flags| flags.contains(preview::SILENT))
         && seen.edited_timestamp.is_none()
         && seen.content.trim() == post.chunk.markup.trim()
         && seen.message_reference.as_ref().and_then(|reference| reference.message_id) == reply_target(post)

@@ -6,6 +6,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
+use reqwest::multipart::Form;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teloxide::requests::Payload;
@@ -23,6 +24,8 @@ const READ_TIMEOUT: Duration = Duration::from_secs(90);
 #[derive(Debug, Clone)]
 pub struct Api {
     client: reqwest::Client,
+    /// Has no read timeout, which would run for the whole of an upload.
+    uploader: reqwest::Client,
     base: Url,
     token: Secret,
 }
@@ -71,16 +74,16 @@ impl Api {
             "Telegram's api_url must be an http or https address with no `?` or `#`, such as {TELEGRAM}"
         );
         // With HTTP/1, giving up on a poll closes its connection, so the next one starts afresh.
-        let mut client = reqwest::Client::builder()
-            .tls_built_in_native_certs(false)
-            .http1_only()
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .read_timeout(READ_TIMEOUT);
-        if is_loopback(&base) {
-            client = client.no_proxy();
-        }
-        Ok(Self { client: client.build()?, base, token })
+        let client = || {
+            let client = reqwest::Client::builder()
+                .tls_built_in_native_certs(false)
+                .http1_only()
+                .redirect(reqwest::redirect::Policy::none())
+                .connect_timeout(CONNECT_TIMEOUT);
+            if is_loopback(&base) { client.no_proxy() } else { client }
+        };
+        let (client, uploader) = (client().read_timeout(READ_TIMEOUT).build()?, client().build()?);
+        Ok(Self { client, uploader, base, token })
     }
 
     /// The caller names the result's type, and so parses no more of it than it needs.
@@ -90,6 +93,20 @@ impl Api {
             .post(self.url([self.bot_segment().as_str(), P::NAME]))
             .timeout(CALL_TIMEOUT + payload.timeout_hint().unwrap_or_default())
             .json(payload);
+        self.answer(request).await
+    }
+
+    pub async fn upload<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        form: Form,
+        deadline: Duration,
+    ) -> Result<T, Failure> {
+        let request = self.uploader.post(self.url([self.bot_segment().as_str(), method]));
+        self.answer(request.timeout(deadline).multipart(form)).await
+    }
+
+    async fn answer<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T, Failure> {
         let response = request.send().await.map_err(|error| self.unanswered(error))?;
         let status = response.status();
         let body = response.bytes().await.map_err(|error| self.unanswered(error))?;
@@ -99,6 +116,10 @@ impl Api {
                 Parameters { retry_after: Some(wait), .. } => Failure::RateLimited(Duration::from_secs(wait)),
                 Parameters { migrate_to_chat_id: Some(chat), .. } => Failure::Moved(chat),
                 _ => Failure::Answered { code, description: self.redact(&description) },
+            }),
+            _ if status == reqwest::StatusCode::PAYLOAD_TOO_LARGE => Err(Failure::Answered {
+                code: status.as_u16(),
+                description: "the server takes nothing this large".to_owned(),
             }),
             // A proxy's error page may quote the URL, so the body is left out.
             _ => Err(Failure::Unanswered(format!("the answer was not the Bot API's (HTTP {status})"))),

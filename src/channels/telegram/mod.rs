@@ -1,7 +1,9 @@
 //! Telegram, on teloxide's types: one long poll in, and one request for each thing that goes out.
 
 mod api;
+mod draft;
 mod hearing;
+mod menu;
 mod poll;
 mod updates;
 
@@ -9,6 +11,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use async_trait::async_trait;
+use reqwest::multipart::Form;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use teloxide::payloads::{EditMessageText, GetFile, SendChatAction, SendMessage, SetMessageReaction};
@@ -21,9 +24,10 @@ use url::Url;
 
 use super::markup::{self, Dialect};
 use super::save_body;
+use super::upload::Parcel;
 use crate::chat::{
-    Address, Attachment, Channel, ChatId, Chunk, DownloadError, Intake, Key, MenuEntry, MessageId, Platform,
-    Post, Problem, SendError, UserId,
+    Address, Attachment, Channel, ChatId, Chunk, DownloadError, Intake, Key, MessageId, Platform, Post,
+    Problem, SendError, Upload, UserId,
 };
 use crate::config::Secret;
 use crate::store::Store;
@@ -31,6 +35,8 @@ use api::{Api, Failure};
 
 /// The largest file that Telegram hands to a bot.
 const LARGEST_FILE: u64 = 20 << 20;
+const LARGEST_UPLOAD: u64 = 50 << 20;
+const LARGEST_PHOTO: u64 = 10 << 20;
 /// One of the few reactions that a bot may use.
 const RECEIPT: &str = "👀";
 const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
@@ -45,12 +51,13 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 pub struct Telegram {
     api: Api,
     store: Store,
+    draft_pause: draft::Pause,
 }
 
 impl Telegram {
     /// Makes no request.
     pub fn new(token: Secret, api_url: Option<Url>, store: Store) -> anyhow::Result<Self> {
-        Ok(Self { api: Api::new(token, api_url)?, store })
+        Ok(Self { api: Api::new(token, api_url)?, store, draft_pause: draft::Pause::default() })
     }
 
     /// Sends a chunk's markup, or its plain words if Telegram won't take the markup.
@@ -75,8 +82,8 @@ impl Channel for Telegram {
         Platform::Telegram
     }
 
-    async fn listen(&self, intake: Intake, menu: &[MenuEntry]) -> Problem {
-        let Err(problem) = poll::listen(&self.api, &self.store, &intake, menu).await;
+    async fn listen(&self, intake: Intake) -> Problem {
+        let Err(problem) = poll::listen(&self.api, &self.store, &intake).await;
         intake.report(Some(problem.clone()));
         problem
     }
@@ -128,6 +135,40 @@ impl Channel for Telegram {
             Err(failure) => Err(send_error(failure, at)),
         }
     }
+
+    fn largest_upload(&self) -> u64 {
+        LARGEST_UPLOAD
+    }
+
+    async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError> {
+        let (chat, topic) = destination(upload.to)?;
+        let parcel = Parcel::read(upload, LARGEST_UPLOAD).await?;
+        let send_as = async |method: &str, field: &'static str| {
+            let mut form = Form::new().text("chat_id", chat.to_string());
+            if let Some(topic) = topic {
+                form = form.text("message_thread_id", topic.to_string());
+            }
+            match self.api.upload(method, form.part(field, parcel.part()), parcel.deadline()).await {
+                Ok(wire::MessageId(id)) => Ok(MessageId::new(id)),
+                Err(failure) => Err(send_error(failure, upload.to)),
+            }
+        };
+        if parcel.is_picture() && parcel.size() <= LARGEST_PHOTO {
+            match send_as("sendPhoto", "photo").await {
+                // A picture that is too long or too wide still goes as a file.
+                Err(SendError::Refused(why)) => tracing::debug!("Telegram refused a photo: {why}"),
+                outcome => return outcome,
+            }
+        }
+        send_as("sendDocument", "document").await
+    }
+
+    async fn preview(&self, at: &Address, earlier: Option<&MessageId>, markdown: &str) -> Option<MessageId> {
+        draft::show(self, at, earlier, markdown).await.or_else(|| earlier.cloned())
+    }
+
+    /// A draft gives way to the next message.
+    async fn withdraw(&self, _: &Address, _: &MessageId) {}
 
     async fn acknowledge(&self, at: &Address, message: &MessageId) {
         if let (Ok((chat, _)), Ok(message)) = (destination(at), message_id(message)) {

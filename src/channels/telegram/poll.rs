@@ -1,35 +1,28 @@
 //! The polling loop. Asking for the next batch confirms the last one, so that waits until it is on disk.
 
-use std::collections::HashSet;
 use std::convert::Infallible;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use serde::de::IgnoredAny;
-use teloxide::payloads::{AnswerCallbackQuery, GetMe, GetUpdates, SetMyCommands};
-use teloxide::types::{AllowedUpdate, BotCommand, User};
+use teloxide::payloads::{AnswerCallbackQuery, GetMe, GetUpdates};
+use teloxide::types::{AllowedUpdate, User};
 use tokio::task::JoinSet;
 
 use super::api::{Api, Failure};
-use super::best_effort;
 use super::hearing::{Hearing, KEPT_FOR};
-use super::updates::{Listener, Update, menu_name};
+use super::updates::{Listener, Update};
+use super::{best_effort, menu};
 use crate::channels::Backoff;
-use crate::chat::{Admission, Intake, MenuEntry, News, NotStored, Platform, Problem};
+use crate::chat::{Admission, Intake, News, NotStored, Platform, Problem};
 use crate::store::{Store, state};
 
 /// The longest that Telegram holds a poll.
 const POLL_SECONDS: u32 = 50;
 /// A poll that is still unanswered by now has lost its connection.
 const DEADLINE: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
-const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
+pub const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
 
-pub async fn listen(
-    api: &Api,
-    store: &Store,
-    intake: &Intake,
-    menu: &[MenuEntry],
-) -> Result<Infallible, Problem> {
+pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infallible, Problem> {
     let mut link = Link { intake, backoff: BACKOFF, failing: false, deaf_until: intake.clock.now() };
     let me: User = loop {
         match api.call(&GetMe::new()).await {
@@ -37,11 +30,11 @@ pub async fn listen(
             Err(failure) => link.failed(failure).await?,
         }
     };
-    let listener = Listener { id: me.id.0, name: me.username.unwrap_or_default(), menu };
+    let listener = Listener { id: me.id.0, name: me.username.unwrap_or_default(), menu: &intake.menu };
     intake.connected_as(format!("@{}", listener.name));
     // Requests that no poll should wait for. They end with this future.
     let mut errands = JoinSet::new();
-    errands.spawn(publish_menu(api.clone(), commands(menu)));
+    errands.spawn(menu::publish(api.clone(), intake.clone()));
 
     let record = format!("telegram.{}.hearing", listener.id);
     let mut saved = load(store, record.clone()).await;
@@ -157,24 +150,6 @@ impl Link<'_> {
         self.intake.report(Some(problem));
         // The timer ends the wait even if the clock is set back.
         let _ = tokio::time::timeout(wait, self.intake.clock.sleep_until(until)).await;
-    }
-}
-
-/// Telegram refuses the whole menu for one bad entry, so such entries are left out. They still work when typed.
-fn commands(menu: &[MenuEntry]) -> Vec<BotCommand> {
-    let mut taken = HashSet::new();
-    let command = |entry: &MenuEntry| {
-        let name = menu_name(entry).filter(|name| taken.insert(name.clone()))?;
-        let description =
-            Some(entry.description.trim()).filter(|text| !text.is_empty()).unwrap_or(&entry.name);
-        Some(BotCommand::new(name, description.chars().take(256).collect::<String>()))
-    };
-    menu.iter().filter_map(command).take(100).collect()
-}
-
-async fn publish_menu(api: Api, commands: Vec<BotCommand>) {
-    if let Err(failure) = api.call::<_, IgnoredAny>(&SetMyCommands::new(commands)).await {
-        tracing::warn!("Telegram's command menu was not updated; typed commands still work: {failure}");
     }
 }
 

@@ -9,7 +9,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use teloxide::types::{CallbackQueryId, ChatMigration, MessageKind};
+use tokio::sync::watch;
 
+use super::menu;
 use crate::chat::{
     Address, Arrival, Attachment, AttachmentKind, ChatId, MenuEntry, Message, MessageId, News, Platform,
     Said, UserId,
@@ -110,7 +112,7 @@ fn chat(id: i64) -> Address {
 pub struct Listener<'a> {
     pub id: u64,
     pub name: String,
-    pub menu: &'a [MenuEntry],
+    pub menu: &'a watch::Receiver<Vec<MenuEntry>>,
 }
 
 impl Listener<'_> {
@@ -195,16 +197,9 @@ impl Listener<'_> {
             Some((_, name)) if !direct || name.to_ascii_lowercase().ends_with("bot") => return None,
             _ => command,
         };
-        let entry = self.menu.iter().find(|entry| menu_name(entry).as_deref() == Some(command));
-        Some(format!("/{}{rest}", entry.map_or(command, |entry| &entry.name)))
+        let typed = menu::typed_name(&self.menu.borrow(), command);
+        Some(format!("/{}{rest}", typed.as_deref().unwrap_or(command)))
     }
-}
-
-/// How Telegram's menu spells a command, if it can.
-pub fn menu_name(entry: &MenuEntry) -> Option<String> {
-    let name = entry.name.replace('-', "_");
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
-    ((1..=32).contains(&name.len()) && name.chars().all(allowed)).then_some(name)
 }
 
 /// A join, a pin, a new topic and the like: something that happened, not something said.

@@ -174,7 +174,9 @@ impl Phone for FakeDiscord {
     fn shown(&self) -> Vec<Shown> {
         let world = self.server.world();
         let replies = world.messages.iter().filter(|(_, (_, message))| {
-            number(&message["author"]["id"]) == Some(BOT) && message["type"] != world::COMMAND_ECHO
+            number(&message["author"]["id"]) == Some(BOT)
+                && message["type"] != world::COMMAND_ECHO
+                && !world::is_preview(message)
         });
         let shown = replies.map(|(&id, (place, message))| Shown {
             id,
@@ -183,8 +185,19 @@ impl Phone for FakeDiscord {
             markup: text(&message["content"]).to_owned(),
             buttons: buttons(message).map(|button| text(&button["label"]).to_owned()).collect(),
             reply_to: number(&message["message_reference"]["message_id"]),
+            file: items(&message["attachments"]).first().map(|file| {
+                (text(&file["filename"]).to_owned(), world.files[&number(&file["id"]).unwrap()].clone())
+            }),
         });
         shown.collect()
+    }
+
+    fn previews(&self) -> Vec<String> {
+        self.server.world().previews.clone()
+    }
+
+    fn preview_showing(&self) -> bool {
+        self.server.world().messages.values().any(|(_, message)| world::is_preview(message))
     }
 
     fn reacted_to(&self) -> Vec<u64> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use axum::body::{Body, Bytes};
-use axum::extract::{Path, Query, State, WebSocketUpgrade};
+use axum::extract::{self, DefaultBodyLimit, Path, Query, State, WebSocketUpgrade};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -12,9 +12,12 @@ use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::rules::{self, Request};
-use super::world::{APPLICATION, BOT, COMMAND_ECHO, World, channel_id, merge, place_of, user};
-use super::{Server, TOKEN, gateway, items, number, text};
-use crate::support::phone::{Place, SendFault};
+use super::world::{
+    APPLICATION, BOT, COMMAND_ECHO, SILENT, World, channel_id, is_preview, merge, place_of, user,
+};
+use super::{Server, TOKEN, gateway, items, number, reader, text};
+use crate::support::form::{self, Attached};
+use crate::support::phone::{Place, SendFault, Upload};
 
 const NONCE_WINDOW: TimeDelta = TimeDelta::minutes(3);
 const SEND_WINDOW: TimeDelta = TimeDelta::seconds(5);
@@ -42,6 +45,7 @@ pub fn router(server: Server) -> Router {
         .route("/gateway", get(upgrade))
         .route("/attachments/{id}", get(attachment))
         .route("/api/v10/{*path}", any(api))
+        .layer(DefaultBodyLimit::disable())
         .with_state(server)
 }
 
@@ -87,8 +91,10 @@ async fn api(
     Path(path): Path<String>,
     Query(query): Query<Parameters>,
     headers: HeaderMap,
-    body: Bytes,
+    request: extract::Request,
 ) -> Result<Response, Refusal> {
+    let (body, file) = form::read(request).await;
+    let body = body.get("payload_json").unwrap_or(&body);
     let path: Vec<_> = path.split('/').collect();
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     if path[0] != "interactions" && header("authorization") != format!("Bot {TOKEN}") {
@@ -102,7 +108,7 @@ async fn api(
         let mut held = server.history_held.subscribe();
         server.stop.run_until_cancelled(held.wait_for(|held| !held)).await;
     }
-    server.world().answer(method.as_str(), &path, &query, &serde_json::from_slice(&body).unwrap_or_default())
+    server.world().answer(method.as_str(), &path, &query, body, file)
 }
 
 fn ok(body: Value) -> Result<Response, Refusal> {
@@ -130,6 +136,7 @@ impl World {
         path: &[&str],
         query: &Parameters,
         body: &Value,
+        file: Option<Attached>,
     ) -> Result<Response, Refusal> {
         match (method, path) {
             ("GET", ["gateway", "bot"]) => {
@@ -153,7 +160,7 @@ impl World {
             }
             ("POST", ["interactions", id, token, "callback"]) => self.callback(id, token, body),
             ("GET", ["channels", channel, "messages"]) => self.history(place(channel)?, query),
-            ("POST", ["channels", channel, "messages"]) => self.send(place(channel)?, body),
+            ("POST", ["channels", channel, "messages"]) => self.send(place(channel)?, body, file),
             ("POST", ["channels", channel, "typing"]) => {
                 place(channel)?;
                 self.tally.typing += 1;
@@ -164,6 +171,10 @@ impl World {
             }
             ("PATCH", ["channels", channel, "messages", id]) => {
                 self.edit(self.find(place(channel)?, id)?, body)
+            }
+            ("DELETE", ["channels", channel, "messages", id]) => {
+                self.messages.remove(&self.find(place(channel)?, id)?);
+                done()
             }
             ("PUT", ["channels", channel, "messages", id, "reactions", _, "@me"]) => {
                 let id = self.find(place(channel)?, id)?;
@@ -218,8 +229,17 @@ impl World {
         ok(page.into_iter().map(|id| self.fetched(id)).collect())
     }
 
-    fn send(&mut self, place: Place, body: &Value) -> Result<Response, Refusal> {
+    fn send(&mut self, place: Place, body: &Value, file: Option<Attached>) -> Result<Response, Refusal> {
         self.check(Request::Send, body)?;
+        let described = items(&body["attachments"]).first().map(|it| format!("files[{}]", text(&it["id"])));
+        if described.as_ref() != file.as_ref().map(|file| &file.field) {
+            self.violations.push("the attachments are not the files that were sent".to_owned());
+            return Err(INVALID);
+        }
+        if file.as_ref().is_some_and(|file| file.bytes.len() > 10 << 20) {
+            self.violations.push("a file is at most 10 MiB".to_owned());
+            return Err(Refusal(413, 40005, "Request entity too large"));
+        }
         let now = self.clock.now();
         self.send_times.retain(|time| now - *time < SEND_WINDOW);
         let resets_in = (*self.send_times.first().unwrap_or(&now) + SEND_WINDOW - now).as_seconds_f64();
@@ -233,7 +253,7 @@ impl World {
                 return Ok((StatusCode::BAD_GATEWAY, "<h1>Bad Gateway</h1>").into_response());
             }
             SendFault::Blocked => return Err(Refusal(403, 50007, "Cannot send messages to this user")),
-            SendFault::None | SendFault::AnswerLost => self.create(place, body)?,
+            SendFault::None | SendFault::AnswerLost => self.create(place, body, file)?,
         };
         if fault == SendFault::AnswerLost {
             let cut = futures_util::stream::iter([Err::<Bytes, _>(std::io::Error::other("cut"))]);
@@ -246,7 +266,7 @@ impl World {
         Ok((headers, Json(self.fetched(id))).into_response())
     }
 
-    fn create(&mut self, place: Place, body: &Value) -> Result<u64, Refusal> {
+    fn create(&mut self, place: Place, body: &Value, file: Option<Attached>) -> Result<u64, Refusal> {
         let nonce = text(&body["nonce"]);
         let fresh = |id: &&u64| self.age_of(**id) < NONCE_WINDOW && self.messages.contains_key(id);
         if let Some(&id) = self.nonces.get(nonce).filter(fresh).filter(|_| body["enforce_nonce"] == true) {
@@ -262,7 +282,11 @@ impl World {
         } else if !reference.is_null() && reference["fail_if_not_exists"] != false {
             return Err(INVALID);
         }
+        if let Some(Attached { name, bytes, .. }) = file {
+            fields["attachments"] = json!([self.upload(Upload::File { name, bytes })]);
+        }
         let id = self.publish(BOT, place, fields);
+        self.note_preview(id);
         if !nonce.is_empty() {
             self.nonces.insert(nonce.to_owned(), id);
         }
@@ -275,9 +299,18 @@ impl World {
         if number(&message["author"]["id"]) != Some(BOT) {
             return Err(Refusal(403, 50005, "Cannot edit a message authored by another user"));
         }
+        // An edit can't change whether a message was silent.
+        let silent = message["flags"].as_u64().unwrap() & SILENT;
         merge(message, visible(body));
+        message["flags"] = json!(message["flags"].as_u64().unwrap() | silent);
         message["edited_timestamp"] = json!(self.clock.now());
+        self.note_preview(id);
         ok(self.fetched(id))
+    }
+
+    fn note_preview(&mut self, id: u64) {
+        let (_, message) = &self.messages[&id];
+        self.previews.extend(is_preview(message).then(|| reader::sees(text(&message["content"]))));
     }
 
     fn callback(&mut self, id: &str, token: &str, body: &Value) -> Result<Response, Refusal> {

@@ -84,7 +84,10 @@ fn message_rules(message: &Value) -> Vec<(bool, &'static str)> {
     let (rows, mentions) = (items(&message["components"]), &message["allowed_mentions"]);
     let pings = ["parse", "users", "roles"].iter().any(|kind| !items(&mentions[kind]).is_empty());
     vec![
-        (!text(&message["content"]).trim().is_empty(), "a message has content"),
+        (
+            !text(&message["content"]).trim().is_empty() || !items(&message["attachments"]).is_empty(),
+            "a message has content or a file",
+        ),
         (units(&message["content"]) <= 2000, "content is at most 2000 characters"),
         (units(&message["nonce"]) <= 25, "a nonce is at most 25 characters"),
         (mentions.is_object() && !pings && mentions["replied_user"] != true, "nobody may be pinged"),

@@ -17,6 +17,7 @@ pub const SERVER: u64 = 2000;
 /// The type of the message that answers a slash command.
 pub const COMMAND_ECHO: u64 = 20;
 pub const MESSAGE_CONTENT: u64 = 1 << 15;
+pub const SILENT: u64 = 1 << 12;
 const GROUP: u64 = 2001;
 const THREAD: u64 = 2002;
 const FIRST_DIRECT: u64 = 1_000_000;
@@ -32,6 +33,7 @@ pub struct World {
     pub login_times: Vec<DateTime<Utc>>,
     pub messages: BTreeMap<u64, (Place, Value)>,
     pub files: HashMap<u64, Vec<u8>>,
+    pub previews: Vec<String>,
     pub commands: Vec<Value>,
     /// Each with whether it has been acknowledged.
     pub interactions: HashMap<u64, (Value, bool)>,
@@ -63,6 +65,12 @@ pub fn user(id: u64) -> Value {
     json!({ "id": id.to_string(), "username": name, "discriminator": "0", "avatar": null, "bot": id == BOT })
 }
 
+/// The bot's silent messages are its previews, bar the echo of a command.
+pub fn is_preview(message: &Value) -> bool {
+    let silent = message["flags"].as_u64().is_some_and(|flags| flags & SILENT != 0);
+    silent && number(&message["author"]["id"]) == Some(BOT) && message["type"] != COMMAND_ECHO
+}
+
 pub fn merge(object: &mut Value, fields: Value) {
     let Value::Object(fields) = fields else { panic!("{fields} is not an object") };
     object.as_object_mut().unwrap().extend(fields);
@@ -80,6 +88,7 @@ impl World {
             login_times: Vec::new(),
             messages: BTreeMap::new(),
             files: HashMap::new(),
+            previews: Vec::new(),
             commands: Vec::new(),
             interactions: HashMap::new(),
             nonces: HashMap::new(),
@@ -190,7 +199,7 @@ impl World {
         self.dispatch("INTERACTION_CREATE", interaction);
     }
 
-    fn upload(&mut self, file: Upload) -> Value {
+    pub fn upload(&mut self, file: Upload) -> Value {
         let (bytes, mut attachment) = match file {
             Upload::VoiceNote(bytes) => (
                 bytes,

@@ -1,10 +1,12 @@
 //! The methods that answer at once, each with Telegram's limits.
 
+use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::html;
 use super::server::{Refusal, refusal};
 use super::world::{TOPIC, World, buttons, items};
+use crate::support::form::Attached;
 use crate::support::phone::{Place, Shown};
 
 /// Part of Telegram's fixed list.
@@ -28,10 +30,18 @@ fn refused(why: &str) -> Error {
     Error::Refused(bad_request(why))
 }
 
-pub fn call(world: &mut World, method: &str, request: &Value) -> Result<Value, Refusal> {
+pub fn call(
+    world: &mut World,
+    method: &str,
+    request: &Value,
+    file: Option<Attached>,
+) -> Result<Value, Refusal> {
     let outcome = match method {
         "getme" => Ok(world.me()),
         "sendmessage" => send(world, request),
+        "sendphoto" => send_file(world, request, file, "photo", 10 << 20),
+        "senddocument" => send_file(world, request, file, "document", 50 << 20),
+        "sendmessagedraft" => draft(world, request),
         "editmessagetext" => edit(world, request),
         "setmessagereaction" => react(world, request),
         "sendchataction" => place(world, request).map(|_| json!(true)),
@@ -112,8 +122,38 @@ fn send(world: &mut World, request: &Value) -> Result<Value, Error> {
     }
     let (id, message) = world.message(world.me(), place, fields);
     let markup = text(&request["text"]).to_owned();
-    world.shown.push(Shown { id, place, text: seen, markup, buttons, reply_to });
+    world.shown.push(Shown { id, place, text: seen, markup, buttons, reply_to, file: None });
+    world.drafts_until.remove(&place);
     Ok(message)
+}
+
+fn send_file(
+    world: &mut World,
+    request: &Value,
+    file: Option<Attached>,
+    kind: &str,
+    limit: usize,
+) -> Result<Value, Error> {
+    let place = place(world, request)?;
+    let file = file.filter(|file| file.field == kind);
+    let Attached { name, bytes, .. } =
+        file.ok_or(Error::Breach(format!("there is no {kind} in the request")))?;
+    require(!bytes.is_empty(), "file must be non-empty")?;
+    require(bytes.len() <= limit, "file is too big")?;
+    let (id, message) = world.message(world.me(), place, json!({}));
+    let (text, markup, buttons) = Default::default();
+    world.shown.push(Shown { id, place, text, markup, buttons, reply_to: None, file: Some((name, bytes)) });
+    world.drafts_until.remove(&place);
+    Ok(message)
+}
+
+fn draft(world: &mut World, request: &Value) -> Result<Value, Error> {
+    let place = place(world, request)?;
+    require(matches!(place, Place::Direct(_)), "TEXTDRAFT_PEER_INVALID")?;
+    require(request["draft_id"].as_i64().is_some_and(|id| id != 0), "RANDOM_ID_INVALID")?;
+    world.drafts.push(content(request)?.0);
+    world.drafts_until.insert(place, world.clock.now() + TimeDelta::seconds(30));
+    Ok(json!(true))
 }
 
 fn edit(world: &mut World, request: &Value) -> Result<Value, Error> {

@@ -168,7 +168,7 @@ impl Phone for FakeTelegram {
     }
 
     fn fail_sends(&self, faults: &[SendFault]) {
-        self.fail("sendMessage", faults.iter().copied().map(Fault::from));
+        self.world().send_faults.extend(faults.iter().copied().map(Fault::from));
     }
 
     /// True while a long poll is waiting, so false for a moment after each batch.
@@ -182,6 +182,15 @@ impl Phone for FakeTelegram {
 
     fn shown(&self) -> Vec<Shown> {
         self.world().shown.clone()
+    }
+
+    fn previews(&self) -> Vec<String> {
+        self.world().drafts.clone()
+    }
+
+    fn preview_showing(&self) -> bool {
+        let world = self.world();
+        world.drafts_until.values().any(|until| *until > world.clock.now())
     }
 
     fn reacted_to(&self) -> Vec<u64> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
-use axum::extract::State;
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::world::{World, items};
 use super::{methods, spec};
+use crate::support::form::{self, Attached};
 use crate::support::phone::SendFault;
 
 /// How the fake answers one call.
@@ -83,7 +84,8 @@ impl Server {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let router = Router::new().fallback(serve).with_state(Arc::clone(&server));
+        let router =
+            Router::new().fallback(serve).layer(DefaultBodyLimit::disable()).with_state(Arc::clone(&server));
         let stopped = server.stop.clone().cancelled_owned();
         tokio::spawn(axum::serve(listener, router).with_graceful_shutdown(stopped).into_future());
         (server, address)
@@ -93,14 +95,12 @@ impl Server {
         self.world.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn answer(&self, uri: &Uri, body: &[u8]) -> Result<Response, Refusal> {
+    async fn answer(&self, uri: &Uri, body: Value, file: Option<Attached>) -> Result<Response, Refusal> {
         // The same server also stands behind a reverse proxy's prefix.
         let path = uri.path().strip_prefix("/proxied").unwrap_or(uri.path()).replace("%2F", "/");
         let (token, method, body) = match path.split('/').collect::<Vec<_>>()[1..] {
             ["file", token, "files", id] => (token, "file".to_owned(), json!(id)),
-            [token, method] => {
-                (token, method.to_lowercase(), serde_json::from_slice(body).unwrap_or_default())
-            }
+            [token, method] => (token, method.to_lowercase(), body),
             _ => return Err(refusal(404, "Not Found")),
         };
         match token.strip_prefix("bot").filter(|token| token.contains(':')) {
@@ -131,7 +131,7 @@ impl Server {
                 .ok_or(refusal(404, "Not Found"))?
                 .into_response(),
             "getupdates" => done(self.poll(&body).await?),
-            _ => done(methods::call(&mut self.world(), &method, &body)?),
+            _ => done(methods::call(&mut self.world(), &method, &body, file)?),
         };
         let broken = futures_util::stream::iter([Err::<Bytes, _>(io::Error::other("the answer is lost"))]);
         Ok(if matches!(fault, Fault::AnswerLost) {
@@ -146,7 +146,9 @@ impl Server {
         let mut world = self.world();
         world.violations.extend(breaches);
         world.calls.push((method.to_owned(), body.clone()));
-        world.faults.get_mut(method).and_then(VecDeque::pop_front).unwrap_or(Fault::None)
+        let sends = matches!(method, "sendmessage" | "sendphoto" | "senddocument");
+        let fault = world.faults.get_mut(method).and_then(VecDeque::pop_front);
+        fault.or_else(|| world.send_faults.pop_front_if(|_| sends)).unwrap_or(Fault::None)
     }
 
     async fn poll(&self, request: &Value) -> Result<Value, Refusal> {
@@ -213,7 +215,8 @@ impl Drop for Poll<'_> {
     }
 }
 
-async fn serve(State(server): State<Arc<Server>>, uri: Uri, body: Bytes) -> Response {
-    let answer = server.stop.run_until_cancelled(server.answer(&uri, &body)).await;
+async fn serve(State(server): State<Arc<Server>>, uri: Uri, request: Request) -> Response {
+    let (body, file) = form::read(request).await;
+    let answer = server.stop.run_until_cancelled(server.answer(&uri, body, file)).await;
     answer.unwrap_or_else(|| Err(refusal(500, "Internal Server Error: restart"))).into_response()
 }

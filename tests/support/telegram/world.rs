@@ -34,10 +34,15 @@ pub struct World {
     pub messages: HashMap<u64, Value>,
     pub files: HashMap<String, Bytes>,
     pub shown: Vec<Shown>,
+    pub drafts: Vec<String>,
+    /// When each chat's draft fades.
+    pub drafts_until: HashMap<Place, DateTime<Utc>>,
     pub menu: Vec<String>,
     pub reacted_to: Vec<u64>,
     pub calls: Vec<(String, Value)>,
     pub faults: HashMap<String, VecDeque<Fault>>,
+    /// For whichever method next sends a message or a file.
+    pub send_faults: VecDeque<Fault>,
     pub violations: Vec<String>,
 }
 
@@ -59,10 +64,13 @@ impl World {
             messages: HashMap::new(),
             files: HashMap::new(),
             shown: Vec::new(),
+            drafts: Vec::new(),
+            drafts_until: HashMap::new(),
             menu: Vec::new(),
             reacted_to: Vec::new(),
             calls: Vec::new(),
             faults: HashMap::new(),
+            send_faults: VecDeque::new(),
             violations: Vec::new(),
         }
     }
