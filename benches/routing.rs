@@ -37,6 +37,7 @@ fn main() -> anyhow::Result<()> {
         ("no route", chat.to_owned()),
         ("no route, 10 times as long", chat.repeat(10)),
         ("no route, 1,000 times as long", chat.repeat(1000)),
+        ("1,000 refused names", "don't ask lab7 for trend report 3 ".repeat(1000)),
     ];
     for (name, text) in cases {
         let decide = || registry.decide(black_box(&text), &|_| false);

@@ -45,6 +45,7 @@ fn a_mistake_names_the_line_the_key_and_a_fix() {
         ("    triggers:\n      - a: b", "line 5, `triggers`: this should be text"),
         ("\ttriggers: [a]", "line 4, `triggers`: it is indented with a tab. Use spaces"),
         ("    description: a: b", "line 4, `description`: "),
+        ("    triggers:\u{a0}[a]", "line 4, `triggers`: it has a no-break space"),
         ("router: no", "line 4, `router`: this should be true, false, or { model: NAME }"),
     ];
     let cases = cases.map(|(rest, wanted)| {

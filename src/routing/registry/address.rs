@@ -65,7 +65,9 @@ fn request(message: &Message, name: &Hit, part: &Part) -> Option<String> {
         .gap(name.words.start)
         .strip_suffix('@')
         .is_some_and(|before| name.words.start == 0 || before.ends_with(char::is_whitespace));
-    let rest = text.quote(next + usize::from(message.is(next, &[Cue::To]))..part.end);
+    let start = next + (next..part.end).take(2).take_while(|word| message.is(*word, &[Cue::To])).count();
+    let runs = message.is(start, &[Cue::Run]) && text.gap(start + 1) == " /";
+    let rest = text.quote(start + usize::from(runs)..part.end);
     if message.opens(name.words.start, part, &[Cue::Filler]) {
         let is_set_off = gap.starts_with([',', ':', '.', '!', '\n']) || gap.ends_with(" /");
         // Speech has no commas, so the verb has to show it.
@@ -73,7 +75,8 @@ fn request(message: &Message, name: &Hit, part: &Part) -> Option<String> {
             && !message.is(next + 1, &[Cue::AsideAfter])
             && message.any(next..next + 3, &[Cue::Verb, Cue::Make]);
         let is_described = message.is(next, &[Cue::AsideAfter]) && !text.gap(part.end).contains('?');
-        let is_addressed = has_at || is_called || ((is_set_off || is_told) && !is_described);
+        let is_means = start > next && text.is_korean(next) && is_korean_order(message, name);
+        let is_addressed = has_at || is_called || is_means || ((is_set_off || is_told) && !is_described);
         return is_addressed.then(|| rest.to_owned());
     }
     if has_at && next == part.end && !message.is_aside(name, part) && !message.is_asked_about(name, part) {
@@ -109,24 +112,35 @@ fn asked(message: &Message, name: &Hit, part: &Part) -> Option<usize> {
         .then_some(first)
 }
 
-/// `트렌드랩한테 … 시켜줘`. The verb comes last, so it may lie beyond this step of a chain.
-fn handed_over(message: &Message, name: &Hit, part: &Part) -> Option<String> {
-    let (text, next, whole) = (&message.text, name.words.end, message.whole());
+/// Whether the sentence asks for something. Its verb comes last, perhaps beyond this step of a chain, or right
+/// after the name.
+fn is_korean_order(message: &Message, name: &Hit) -> bool {
+    let whole = message.whole();
     let sentence = || message.onward(name, Unit::Sentence, &whole);
-    let is_order = text.gap(next).ends_with(" /")
-        || sentence().last().is_some_and(|last| {
-            let ending = || last.saturating_sub(1)..=last;
-            message.any(ending(), &[Cue::Request])
-                && !message.any(ending(), &[Cue::NotAfter, Cue::AsideAfter, Cue::Question])
-        });
-    let is_about = message.is(next, &[Cue::About, Cue::Instead, Cue::Source])
-        || message.any(sentence(), &[Cue::Unasked]);
-    if !is_order || is_about {
+    let asks = |last: usize| {
+        let ending = || last.saturating_sub(1)..=last;
+        message.any(ending(), &[Cue::Request])
+            && !message.any(ending(), &[Cue::NotAfter, Cue::AsideAfter, Cue::Question])
+    };
+    let at_once = sentence()
+        .nth(1)
+        .filter(|word| message.is(*word, &[Cue::Request]) && !message.is(word + 1, &[Cue::AsideAfter]));
+    sentence().last().into_iter().chain(at_once).any(asks) && !message.any(sentence(), &[Cue::Unasked])
+}
+
+/// `트렌드랩한테 … 시켜줘`.
+fn handed_over(message: &Message, name: &Hit, part: &Part) -> Option<String> {
+    let (text, next) = (&message.text, name.words.end);
+    let is_order = text.gap(next).ends_with(" /") || is_korean_order(message, name);
+    if !is_order || message.is(next, &[Cue::About, Cue::Instead, Cue::Source]) {
         return None;
     }
-    let handing = (next..part.end).rev().take_while(|word| message.is(*word, &[Cue::Handover])).count();
-    let before = (part.start..name.words.start).skip_while(|word| message.is(*word, &[Cue::Filler])).count();
-    let (before, after) = (name.words.start - before..name.words.start, next..part.end - handing);
+    let without = |words: Part, cue: Cue| {
+        let mut kept = words.filter(|word| !message.is(*word, &[cue]));
+        kept.next().map_or(0..0, |first| first..kept.next_back().unwrap_or(first) + 1)
+    };
+    let (before, after) =
+        (without(part.start..name.words.start, Cue::Filler), without(next..part.end, Cue::Handover));
     // `이거 트렌드랩한테 시켜줘` needs the chat to make sense, and the main agent has the chat.
     let says_what = before.clone().chain(after.clone()).any(|word| !message.is(word, &[Cue::Small]));
     says_what.then(|| format!("{} {}", text.quote(before), text.quote(after)).trim().to_owned())

@@ -1,10 +1,11 @@
 //! Rule 7: a request in steps, each for another route.
 
 use super::Registry;
-use super::decide::{Claim, Decision, Plan, Step, WikiKnows};
+use super::decide::{Claim, Decision, Plan, Step, WikiKnows, trigger};
 use super::grammar::Cue;
 use super::message::{Message, Part};
 use super::phrases::Meaning;
+use super::text::Unit;
 
 /// With more parts than this, it is a story.
 const MOST_PARTS: usize = 12;
@@ -103,15 +104,25 @@ fn parts(message: &Message) -> Vec<Part> {
         let goes_on = message.is(word + 1, &[Cue::StepEnd]) && message.hits(&(word + 1..word + 2)).is_empty();
         message.is(word, &[Cue::StepEnd]) && !goes_on
     };
-    let mut parts: Vec<Part> = Vec::new();
+    let is_then = |word| message.is(word, &[Cue::Then]) && !message.is(word, &[Cue::StepEnd]);
+    let has_then = message.whole().any(is_then);
+    let (mut parts, mut has_trigger) = (Vec::<Part>::new(), false);
     for word in message.whole() {
-        if message.is(word, &[Cue::Then]) && !message.is(word, &[Cue::StepEnd]) {
+        if is_then(word) || (has_trigger && message.adds_request(word)) {
             continue;
         }
+        let hits = message.hits(&(word..word + 1));
+        // "Research, marketing, then slides" says its "then" once.
+        let is_listed =
+            has_then && has_trigger && message.text.words[word].begins > Unit::Word && !hits.is_empty();
         match parts.last_mut() {
-            Some(part) if part.end == word && !ends_step(word - 1) => part.end += 1,
-            _ => parts.push(word..word + 1),
+            Some(part) if part.end == word && !ends_step(word - 1) && !is_listed => part.end += 1,
+            _ => {
+                parts.push(word..word + 1);
+                has_trigger = false;
+            }
         }
+        has_trigger |= hits.iter().any(|hit| trigger(hit).is_some());
     }
     parts
 }

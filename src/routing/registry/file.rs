@@ -171,7 +171,10 @@ impl<'a> Yaml<'a> {
         let written = serde_saphyr::from_str_with_options::<Option<Written>>(self.text, options);
         written.map(Option::unwrap_or_default).map_err(|error| {
             let line = error.location().map(|at| at.line() as usize).filter(|line| *line > 0);
-            let (key, problem) = explain(error.original_error());
+            let (key, mut problem) = explain(error.original_error());
+            if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(|it| it.contains('\u{a0}')) {
+                "it has a no-break space, as pasted text may. Type its spaces again".clone_into(&mut problem);
+            }
             // In `- note: buy milk`, the value that should have been text looks like a key itself.
             let value =
                 error.location().filter(|_| matches!(error.original_error(), Error::Unexpected { .. }));

@@ -35,6 +35,7 @@ pub enum Cue {
     Perfect,
     Source,
     To,
+    Run,
     Slash,
     Verb,
     Make,
@@ -51,6 +52,7 @@ pub enum Cue {
     Harmless,
     Then,
     StepEnd,
+    And,
     First,
     All,
 }

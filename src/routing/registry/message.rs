@@ -140,7 +140,12 @@ impl Message {
         let in_english =
             self.any(before().take(3), &[Cue::Into]) && self.any(before(), &[Cue::Make, Cue::Verb]);
         let asked = || self.any(self.onward(hit, Unit::Clause, part).take(4), &[Cue::Request, Cue::Make]);
-        in_english || (self.ends_in(hit, &GRAMMAR.result) && asked())
+        in_english || (self.ends_in(hit, &GRAMMAR.result) && (hit.words.end == part.end || asked()))
+    }
+
+    /// Whether this is the "and" of "and make slides".
+    pub fn adds_request(&self, word: usize) -> bool {
+        self.is(word, &[Cue::And]) && self.is(word + 1, &[Cue::Verb, Cue::Make, Cue::Ask])
     }
 
     /// What a request is about: its words, less the triggers and the asking.
@@ -150,7 +155,8 @@ impl Message {
         triggers.for_each(|hit| is_trigger[hit.words.clone()].fill(true));
         let first_trigger = is_trigger.iter().skip(part.start).position(|is| *is).unwrap_or(0) + part.start;
         let asking = [Cue::Filler, Cue::Small, Cue::About, Cue::Into, Cue::Request, Cue::Then, Cue::StepEnd];
-        let telling = part.clone().filter(|word| {
+        let is_over = |word| word > first_trigger && (self.is(word, &[Cue::Then]) || self.adds_request(word));
+        let telling = part.clone().take_while(|word| !is_over(*word)).filter(|word| {
             let leads = *word < first_trigger || self.text.is_korean(*word);
             !(is_trigger[*word]
                 || self.is(*word, &asking)

@@ -80,7 +80,7 @@ impl Registry {
         wiki_knows: WikiKnows<'_>,
     ) {
         let subject = LazyCell::new(|| message.subject(part));
-        let known = LazyCell::new(|| (!subject.is_empty()).then(|| wiki_knows(&subject)));
+        let known = LazyCell::new(|| !subject.is_empty() && wiki_knows(&subject));
         for (kind, it) in GRAMMAR.traits.iter().enumerate() {
             if claim.routes.len() < 2 {
                 return;
@@ -92,7 +92,7 @@ impl Registry {
             let spares_others = it.starts == Starts::Never && claim.command.is_none();
             let fits = |id: &usize| match self.routes[*id].when.get(&kind) {
                 Some(Condition::Words(_)) => Some(fitting.contains(id)).filter(|_| !fitting.is_empty()),
-                Some(Condition::Wiki { known: wanted }) => known.map(|known| known == *wanted),
+                Some(Condition::Wiki { known: wanted }) => Some(*known == *wanted),
                 None => None,
             };
             let any_fits = claim.routes.iter().any(|id| fits(id) == Some(true));
@@ -103,7 +103,7 @@ impl Registry {
             if !left.is_empty() && left.len() < claim.routes.len() {
                 claim.why = match said.first() {
                     Some((_, hit)) => because(it, message, hit),
-                    None if *known == Some(true) => format!("the wiki has \"{}\"", *subject),
+                    None if *known => format!("the wiki has \"{}\"", *subject),
                     None => format!("the wiki has nothing on \"{}\"", *subject),
                 };
                 (claim.rule, claim.routes) = (it.rule, left);
