@@ -38,7 +38,7 @@ impl Listener {
     /// Takes Silero on as soon as its file is there, which may be later than the speech model.
     pub fn look_for_vad(&mut self, settings: &Settings) -> Result<(), VoiceError> {
         let path = settings.vad_path();
-        if matches!(self.detector, Detector::Loudness) && path.is_file() {
+        if !self.is_vouched_for() && path.is_file() {
             self.detector = Detector::silero(&path)?;
         }
         Ok(())
@@ -71,14 +71,13 @@ impl Listener {
         }
         let clip = clip.trimmed();
         let reading = self.read(clip, hints)?;
-        let vouched = matches!(self.detector, Detector::Silero(_));
-        if !vouched && is_noise(&reading) {
+        if self.is_noise(&reading) {
             return Ok(Vec::new());
         }
         let segments: Vec<Segment> = reading.segments.into_iter().filter_map(spoken).collect();
         let part = |segment: &Segment| clip.part(frames(segment.span.start)..frames(segment.span.end));
         // An empty reading is an answer, unless Silero heard speech.
-        if depth == 0 || (segments.is_empty() && !vouched) {
+        if depth == 0 || (segments.is_empty() && !self.is_vouched_for()) {
             return Ok(segments);
         }
 
@@ -108,7 +107,8 @@ impl Listener {
             }
             if let Some(segment) = segment {
                 covered = frames(segment.span.end);
-                if clip.part(frames(segment.span.start - 0.5)..covered + frames(0.5)).speech_seconds() > 0.0 {
+                let around = clip.part(frames(segment.span.start - 1.0)..covered + frames(1.0));
+                if around.speech_seconds() > 0.0 && !is_echo(&segment, part(&segment), &whole) {
                     whole.push(segment);
                 }
             }
@@ -119,19 +119,32 @@ impl Listener {
     /// Reads quickly, and if that goes badly, again with the whole window and no names.
     fn read(&mut self, clip: Clip, hints: &Hints) -> Result<Reading, VoiceError> {
         let window = self.whisper.window(clip.samples);
-        let quick = self.whisper.read(clip.samples, window, hints)?;
-        let doubtful = quick.looped || quick.confidence < -1.0;
+        let mut hints = *hints;
+        let mut quick = self.whisper.read(clip.samples, window, &hints)?;
+        // With the wrong language, all that comes out may be "(speaking foreign language)".
+        if let Some(caption) = quick.segments.iter().find(|segment| PATTERNS.foreign.is_match(&segment.text))
+        {
+            hints.ruled_out = Some(caption.language);
+            quick = self.whisper.read(clip.samples, window, &hints)?;
+        }
+        let doubtful = quick.looped || (quick.confidence < -1.0 && !self.is_noise(&quick));
         if !doubtful || (window == FULL_CONTEXT && hints.names.is_empty()) {
             return Ok(quick);
         }
-        let careful = self.whisper.read(clip.samples, FULL_CONTEXT, &Hints { names: &[], ..*hints })?;
-        Ok(if careful.looped && !quick.looped { quick } else { careful })
+        let careful = self.whisper.read(clip.samples, FULL_CONTEXT, &Hints { names: &[], ..hints })?;
+        let merit = |reading: &Reading| (!reading.looped, reading.confidence);
+        Ok(if merit(&careful) > merit(&quick) { careful } else { quick })
     }
-}
 
-/// The decoder's own doubts, for when Silero isn't there to ask.
-fn is_noise(reading: &Reading) -> bool {
-    reading.no_speech > 0.6 && reading.confidence < -0.7
+    /// Whether it was Silero that found the speech.
+    fn is_vouched_for(&self) -> bool {
+        matches!(self.detector, Detector::Silero(_))
+    }
+
+    /// The decoder's own doubts, for when Silero isn't there to ask.
+    fn is_noise(&self, reading: &Reading) -> bool {
+        !self.is_vouched_for() && reading.no_speech > 0.6 && reading.confidence < -0.7
+    }
 }
 
 /// Too little text for the speech that it claims to cover. Most languages run at about 15 bytes a second.
@@ -140,18 +153,42 @@ fn is_thin(text: &str, clip: Clip) -> bool {
     speech > 3.0 && (text.len() as f64) < 9.0 * speech
 }
 
+/// Text that came before, again, in less time than it takes to say. A trimmed window invites this at the end.
+fn is_echo(segment: &Segment, during: Clip, before: &[Segment]) -> bool {
+    let hurried = segment.text.len() as f64 > 35.0 * during.speech_seconds();
+    hurried
+        && before
+            .iter()
+            .map(|earlier| letters(&earlier.text))
+            .collect::<String>()
+            .contains(&letters(&segment.text))
+}
+
+struct Patterns {
+    caption: Regex,
+    foreign: Regex,
+    phantom: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let compile = |pattern: &str| Regex::new(pattern).expect("the embedded patterns are valid");
+    let lines = include_str!("../../config/voice/phantoms.txt").lines();
+    let phantoms: Vec<&str> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    Patterns {
+        caption: compile(r"\s*(\[[^\]]*\]|\*[^*]+\*|[♪♫]+|>>)|^\s*(\([^)]*\)[\s.]*)+$|^\s*-\s"),
+        foreign: compile(r"(?i)^\s*[(\[][^)\]]*(speak|foreign|non-english)"),
+        phantom: compile(&format!("^(|{})$", phantoms.join("|"))),
+    }
+});
+
+fn letters(text: &str) -> String {
+    text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
 /// A segment without captions such as "[music]", or None if no speech is left or it is a subtitle credit.
 fn spoken(segment: Segment) -> Option<Segment> {
-    static PATTERNS: LazyLock<Option<(Regex, Regex)>> = LazyLock::new(|| {
-        let lines = include_str!("../../config/voice/phantoms.txt").lines();
-        let phantoms: Vec<&str> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-        let caption = Regex::new(r"\s*(\[[^\]]*\]|\*[^*]+\*|[♪♫]+|>>)|^\s*(\([^)]*\)\W*)+$|^\s*-\s");
-        caption.ok().zip(Regex::new(&format!("^(|{})$", phantoms.join("|"))).ok())
-    });
-    let Some((caption, phantom)) = &*PATTERNS else { return Some(segment) };
-    let text = caption.replace_all(&segment.text, " ").trim_end().to_owned();
-    let letters: String = text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    (!phantom.is_match(&letters)).then_some(Segment { text, ..segment })
+    let text = PATTERNS.caption.replace_all(&segment.text, " ").trim_end().to_owned();
+    (!PATTERNS.phantom.is_match(&letters(&text))).then_some(Segment { text, ..segment })
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::sync::watch;
 
-pub use audio::{AudioError, MAX_BYTES, MAX_MINUTES, probe};
+pub use audio::{AudioError, MAX_BYTES, MAX_MINUTES, Recording, probe};
 pub use models::{Entry, ModelError, Models, Remote, catalogue};
 pub use progress::{Heard, Progress, Stage, progress_bar};
 pub use settings::{Settings, SettingsError};

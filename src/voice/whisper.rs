@@ -30,8 +30,11 @@ impl From<WhisperError> for VoiceError {
 }
 
 /// What a note tells the recogniser.
+#[derive(Clone, Copy)]
 pub struct Hints<'a> {
     pub languages: &'a [String],
+    /// A language that was tried, and was wrong.
+    pub ruled_out: Option<&'static str>,
     pub names: &'a [String],
     pub cancelled: &'a dyn Fn() -> bool,
 }
@@ -98,7 +101,7 @@ impl Whisper {
         }
         if self.context.is_multilingual() {
             let id;
-            (id, language) = self.language(hints.languages)?;
+            (id, language) = self.language(hints)?;
             prompt.extend([self.context.token_lang(id), self.context.token_transcribe()]);
         }
         let reading = self.decode(prompt, seconds(samples.len()), language, hints)?;
@@ -136,14 +139,21 @@ impl Whisper {
 
     /// The likeliest of the owner's languages, from the logits after the start token. Speech that is plainly
     /// in another keeps its own, because whisper translates when it is told the wrong one.
-    fn language(&self, spoken: &[String]) -> Result<(i32, &'static str), VoiceError> {
+    fn language(&self, hints: &Hints) -> Result<(i32, &'static str), VoiceError> {
         let logits = self.state.get_logits()?;
-        let known = |&(id, _): &(i32, &str)| self.context.token_lang(id) < self.context.token_translate();
-        let score = |(id, code): (i32, &str)| {
-            let head_start = if spoken.iter().any(|listed| listed == code) { 5.0 } else { 0.0 };
-            logits[self.context.token_lang(id) as usize] + head_start
+        let first = self.context.token_lang(0) as usize;
+        let logits = &logits[first..self.context.token_translate() as usize];
+        let plain = logits[best(logits, 0..logits.len())] - log_sum(logits) > 0.8f32.ln();
+        let head_start = |code| match code {
+            _ if !hints.languages.iter().any(|listed| listed == code) => 0.0,
+            _ if !plain => 100.0,
+            // A short note can sound plainly like a neighbouring language. Only English tempts a translation.
+            "en" => 0.0,
+            _ => 4.0,
         };
-        Ok(languages().filter(known).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or((0, "en")))
+        let candidates = languages().zip(logits).filter(|&((_, code), _)| Some(code) != hints.ruled_out);
+        let scores = candidates.map(|(language, logit)| (language, logit + head_start(language.1)));
+        Ok(scores.max_by(|a, b| a.1.total_cmp(&b.1)).map_or((0, "en"), |(language, _)| language))
     }
 
     /// The names as text that came before, which makes the decoder favour their spelling.

@@ -159,8 +159,12 @@ impl Note {
 
         let listening = Instant::now();
         let cancelled = || self.reply.is_closed() || exit::has_begun();
-        let hints =
-            Hints { languages: &settings.languages, names: &self.request.names, cancelled: &cancelled };
+        let hints = Hints {
+            languages: &settings.languages,
+            ruled_out: None,
+            names: &self.request.names,
+            cancelled: &cancelled,
+        };
         for segment in listener.next_piece(recording, &hints)? {
             *self.shares.entry(segment.language).or_default() += segment.text.len();
             self.text.extend([" ", &segment.text]);
