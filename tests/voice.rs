@@ -101,7 +101,7 @@ async fn a_brain_dump_is_written_down_in_its_own_language() {
 
     let korean = hear(&voice, &fixture("dump-ko.ogg")).await;
     assert_eq!(korean.language, "ko");
-    assert!(korean.text.contains("이사하기로"), "{korean:?}");
+    assert!(korean.text.contains("전화해야") && korean.text.contains("이사하기로"), "{korean:?}");
 }
 
 #[tokio::test]

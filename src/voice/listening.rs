@@ -17,6 +17,9 @@ const LONGEST_PIECE: usize = frames(28.0);
 const LEAST_SPEECH: f64 = 0.25;
 /// So much speech outside every segment was skipped; less is the error of the timestamps.
 const SKIPPED_SPEECH: f64 = 0.8;
+/// Bytes of text for a second of speech. English and Korean run at 15 to 20.
+const SLOWEST_PACE: f64 = 9.0;
+const FASTEST_PACE: f64 = 35.0;
 /// How many times over a part of a piece may be listened to again.
 const DEPTH: u8 = 3;
 
@@ -71,7 +74,7 @@ impl Listener {
         }
         let clip = clip.trimmed();
         let reading = self.read(clip, hints)?;
-        if self.is_noise(&reading) {
+        if self.is_noise(&reading, clip) {
             return Ok(Vec::new());
         }
         let segments: Vec<Segment> = reading.segments.into_iter().filter_map(spoken).collect();
@@ -127,7 +130,7 @@ impl Listener {
             hints.ruled_out = Some(caption.language);
             quick = self.whisper.read(clip.samples, window, &hints)?;
         }
-        let doubtful = quick.looped || (quick.confidence < -1.0 && !self.is_noise(&quick));
+        let doubtful = quick.looped || (quick.confidence < -1.0 && !self.is_noise(&quick, clip));
         if !doubtful || (window == FULL_CONTEXT && hints.names.is_empty()) {
             return Ok(quick);
         }
@@ -141,21 +144,24 @@ impl Listener {
         matches!(self.detector, Detector::Silero(_))
     }
 
-    /// The decoder's own doubts, for when Silero isn't there to ask.
-    fn is_noise(&self, reading: &Reading) -> bool {
-        !self.is_vouched_for() && reading.no_speech > 0.6 && reading.confidence < -0.7
+    /// The decoder's own doubts, for when Silero isn't there to ask. It doubts odd voices too, but they give
+    /// text at the pace of speech, where noise gives a few words.
+    fn is_noise(&self, reading: &Reading, clip: Clip) -> bool {
+        let bytes: usize = reading.segments.iter().map(|segment| segment.text.len()).sum();
+        let sparse = (bytes as f64) < SLOWEST_PACE * clip.speech_seconds().max(2.0);
+        !self.is_vouched_for() && sparse && reading.no_speech > 0.6 && reading.confidence < -0.7
     }
 }
 
-/// Too little text for the speech that it claims to cover. Most languages run at about 15 bytes a second.
+/// Too little text for the speech that it claims to cover.
 fn is_thin(text: &str, clip: Clip) -> bool {
     let speech = clip.speech_seconds();
-    speech > 3.0 && (text.len() as f64) < 9.0 * speech
+    speech > 3.0 && (text.len() as f64) < SLOWEST_PACE * speech
 }
 
 /// Text that came before, again, in less time than it takes to say. A trimmed window invites this at the end.
 fn is_echo(segment: &Segment, during: Clip, before: &[Segment]) -> bool {
-    let hurried = segment.text.len() as f64 > 35.0 * during.speech_seconds();
+    let hurried = segment.text.len() as f64 > FASTEST_PACE * during.speech_seconds();
     hurried
         && before
             .iter()
