@@ -1,5 +1,6 @@
 //! The real Telegram adapter against the fake server.
 
+mod albums;
 mod files;
 mod polling;
 mod receiving;

@@ -1,5 +1,6 @@
 //! Telegram, on teloxide's types: one long poll in, and one request for each thing that goes out.
 
+mod albums;
 mod api;
 mod draft;
 mod hearing;

@@ -10,8 +10,8 @@ use tokio::task::JoinSet;
 
 use super::api::{Api, Failure};
 use super::hearing::{Hearing, KEPT_FOR};
-use super::updates::{Listener, Update};
-use super::{best_effort, menu};
+use super::updates::{Heard, Listener, Update};
+use super::{albums, best_effort, menu};
 use crate::channels::Backoff;
 use crate::chat::{Admission, Intake, News, NotStored, Platform, Problem};
 use crate::store::{Store, state};
@@ -20,6 +20,8 @@ use crate::store::{Store, state};
 const POLL_SECONDS: u32 = 50;
 /// A poll that is still unanswered by now has lost its connection.
 const DEADLINE: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
+/// Ends the wait for an album even if the clock is set back.
+const LONGEST_HOLD: Duration = Duration::from_secs(10);
 pub const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
 
 pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infallible, Problem> {
@@ -44,7 +46,11 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
     let mut offset = None;
     // While the link is in doubt, a poll that returns at once settles it.
     let mut probe = true;
+    // An album that may still grow stays unconfirmed, and so does what was offered ahead of it.
+    let (mut held, mut overtook) = (Vec::new(), Vec::new());
     loop {
+        // The try after a failed poll may be throttled, and then says nothing about an album's end.
+        let held_before = std::mem::take(&mut held);
         let request = GetUpdates {
             offset: offset.filter(|_| intake.clock.now() - hearing.at < KEPT_FOR),
             limit: None,
@@ -74,7 +80,14 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
         let ids: Vec<i32> = updates.iter().map(|update| update.update_id).collect();
         let gap = hearing.answered(now, link.deaf_until, &ids);
         let gap = gap.map(|since| (News::Gap { platform: Platform::Telegram, since }, None));
-        let heard = updates.iter().filter_map(|update| listener.read(update, now));
+        let quiet = intake.clock.after(albums::QUIET);
+        let new = updates.iter().filter(|update| !overtook.contains(&update.update_id));
+        let mut heard: Vec<Heard> = new.filter_map(|update| listener.read(update, now)).collect();
+        held = albums::unfinished(&heard, &held_before);
+        heard.retain(|heard| !held.contains(&heard.update));
+        overtook.extend(heard.iter().map(|heard| heard.update));
+        let heard = link.join_albums(store, listener.id, heard).await;
+        let heard = heard.into_iter().map(|heard| (heard.news, heard.press));
         let (news, presses): (Vec<_>, Vec<_>) = gap.into_iter().chain(heard).unzip();
         for (admission, press) in link.offer(news).await.into_iter().zip(presses) {
             if let (Admission::Stored, Some(press)) = (admission, press) {
@@ -86,7 +99,11 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
         if saved.is_none_or(|saved| hearing.is_ahead_of(&saved)) {
             saved = save(store, record.clone(), hearing).await;
         }
-        (offset, probe) = (ids.last().map(|id| id.saturating_add(1)), false);
+        (offset, probe) = (held.first().copied().or(ids.last().map(|id| id.saturating_add(1))), false);
+        overtook.retain(|id| offset.is_some_and(|offset| *id >= offset));
+        if !held.is_empty() {
+            let _ = tokio::time::timeout(LONGEST_HOLD, intake.clock.sleep_until(quiet)).await;
+        }
     }
 }
 
@@ -127,6 +144,15 @@ impl Link<'_> {
         };
         self.back_off(problem, least).await;
         Ok(())
+    }
+
+    async fn join_albums(&mut self, store: &Store, bot: u64, batch: Vec<Heard>) -> Vec<Heard> {
+        loop {
+            match albums::join(store, bot, batch.clone()).await {
+                Ok(joined) => return joined,
+                Err(error) => self.back_off(Problem::CannotStore(format!("{error:#}")), Duration::ZERO).await,
+            }
+        }
     }
 
     /// Returns only once the batch is on disk.

@@ -25,6 +25,24 @@ pub struct Update {
     callback_query: Option<Value>,
 }
 
+/// The news in one update.
+#[derive(Clone)]
+pub struct Heard {
+    pub update: i32,
+    pub news: News,
+    /// The query to answer, if it is a button press.
+    pub press: Option<CallbackQueryId>,
+    pub part: Option<Part>,
+}
+
+/// A message's place in an album.
+#[derive(Clone)]
+pub struct Part {
+    pub album: String,
+    pub chat: i64,
+    pub message: i64,
+}
+
 /// What every message has, whatever it holds.
 #[derive(Deserialize)]
 struct Envelope {
@@ -36,6 +54,7 @@ struct Envelope {
     message_thread_id: Option<i64>,
     #[serde(default)]
     is_topic_message: bool,
+    media_group_id: Option<String>,
 }
 
 /// A chat or a person. The id of a direct chat is its person's.
@@ -99,6 +118,10 @@ impl Envelope {
         self.message_thread_id.filter(|_| self.is_topic_message)
     }
 
+    fn part(&self) -> Option<Part> {
+        Some(Part { album: self.media_group_id.clone()?, chat: self.chat.id, message: self.message_id })
+    }
+
     fn address(&self) -> Address {
         Address { topic: self.topic().map(ChatId::new), ..chat(self.chat.id) }
     }
@@ -106,6 +129,10 @@ impl Envelope {
 
 fn chat(id: i64) -> Address {
     Address::new(Platform::Telegram, id)
+}
+
+pub fn message_key(bot: u64, chat: i64, message: i64) -> String {
+    format!("telegram:{bot}:{chat}:{message}")
 }
 
 /// The bot that updates are read for.
@@ -116,14 +143,14 @@ pub struct Listener<'a> {
 }
 
 impl Listener<'_> {
-    /// The news in an update, if any, and the query to answer if it is a button press.
-    pub fn read(&self, update: &Update, now: DateTime<Utc>) -> Option<(News, Option<CallbackQueryId>)> {
+    pub fn read(&self, update: &Update, now: DateTime<Utc>) -> Option<Heard> {
+        let heard = |news, press, part| Heard { update: update.update_id, news, press, part };
         let read = match update {
-            Update { message: Some(message), .. } => Envelope::deserialize(message)
-                .map(|envelope| self.message(&envelope, message).map(|news| (news, None))),
-            Update { callback_query: Some(press), .. } => {
-                Press::deserialize(press).map(|press| Some((self.press(&press, now), Some(press.id))))
-            }
+            Update { message: Some(message), .. } => Envelope::deserialize(message).map(|envelope| {
+                self.message(&envelope, message).map(|news| heard(news, None, envelope.part()))
+            }),
+            Update { callback_query: Some(press), .. } => Press::deserialize(press)
+                .map(|press| Some(heard(self.press(&press, now), Some(press.id), None))),
             _ => Ok(None),
         };
         read.inspect_err(|_| tracing::warn!("Telegram's update {} is unreadable", update.update_id)).ok()?
@@ -171,7 +198,7 @@ impl Listener<'_> {
             return None;
         }
         Some(News::Arrival(Arrival {
-            key: format!("telegram:{}:{here}:{}", self.id, envelope.message_id),
+            key: message_key(self.id, here, envelope.message_id),
             address: envelope.address(),
             direct,
             sender: UserId::new(sender),

@@ -76,6 +76,11 @@ impl FakeTelegram {
         self.world().replace_bot();
     }
 
+    /// From now on, a poll that repeats an offset within half a second gets one update, as on Telegram.
+    pub fn throttle_polls(&self) {
+        self.world().throttles = true;
+    }
+
     pub fn set_webhook(&self, active: bool) {
         self.world().webhook = active;
         self.server.changed.notify_waiters();

@@ -153,7 +153,8 @@ impl Server {
 
     async fn poll(&self, request: &Value) -> Result<Value, Refusal> {
         let wait = Duration::from_secs(request["timeout"].as_u64().unwrap_or(0).min(50));
-        let limit = request["limit"].as_u64().unwrap_or(100).clamp(1, 100) as usize;
+        let most = if self.throttled(request["offset"].as_i64()) { 1 } else { 100 };
+        let limit = request["limit"].as_u64().unwrap_or(most).clamp(1, most) as usize;
         let clock = self.world().clock.clone();
         let mut timeout = std::pin::pin!(tokio::time::timeout(wait, clock.sleep_until(clock.after(wait))));
         let poll = self.open_poll(request)?;
@@ -179,6 +180,14 @@ impl Server {
                 _ = &mut timeout => return Ok(json!([])),
             }
         }
+    }
+
+    fn throttled(&self, offset: Option<i64>) -> bool {
+        let mut world = self.world();
+        let now = world.clock.now();
+        let last = world.last_poll.replace((offset, now));
+        world.throttles
+            && last.is_some_and(|(before, at)| before == offset && now - at < TimeDelta::milliseconds(500))
     }
 
     /// Confirms what the offset passes, and displaces any older poll.

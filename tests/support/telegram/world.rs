@@ -29,6 +29,9 @@ pub struct World {
     pub updates: VecDeque<(DateTime<Utc>, Value)>,
     /// Empty means every kind.
     pub allowed_updates: Vec<Value>,
+    pub throttles: bool,
+    /// Its offset, and when it came.
+    pub last_poll: Option<(Option<i64>, DateTime<Utc>)>,
     pub newest_poll: u64,
     pub waiting_poll: Option<u64>,
     pub messages: HashMap<u64, Value>,
@@ -59,6 +62,8 @@ impl World {
             next_update: 800_000,
             updates: VecDeque::new(),
             allowed_updates: Vec::new(),
+            throttles: false,
+            last_poll: None,
             newest_poll: 0,
             waiting_poll: None,
             messages: HashMap::new(),
