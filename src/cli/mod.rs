@@ -1,12 +1,14 @@
 //! The command line.
 
 mod link;
+mod model;
 mod output;
 mod project;
 mod requests;
 mod route;
 mod run;
 mod times;
+mod transcribe;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -16,7 +18,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use tracing_subscriber::EnvFilter;
 
-use crate::app::NoChannelLeft;
+use crate::app::{NoChannelLeft, voice_settings};
 use crate::config::{Config, Home, LockError, Mistake};
 
 /// From `sysexits.h`, so that a service manager can tell what is worth a restart.
@@ -47,6 +49,10 @@ enum Command {
     /// Register your Claude Code projects
     #[command(subcommand)]
     Project(project::Project),
+    /// Turn recordings into text
+    Transcribe(transcribe::Args),
+    /// List, fetch or remove speech models
+    Model(model::Args),
     /// Show how the time in a sentence is read
     When(times::When),
     /// Work with cron schedules
@@ -89,6 +95,10 @@ impl Cli {
             Command::Request(command) => command.run(&home, &config, self.json).await,
             Command::Route(route) => route.run(&home, self.json),
             Command::Project(project) => project.run(&home, self.json),
+            Command::Transcribe(args) => {
+                transcribe::run(args, voice_settings(&home, &config)?, self.json).await
+            }
+            Command::Model(args) => model::run(args, voice_settings(&home, &config)?, self.json).await,
             Command::When(when) => when.run(&config, self.json),
             Command::Schedule(schedule) => schedule.run(&config, self.json),
         }
