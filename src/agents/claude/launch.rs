@@ -154,7 +154,11 @@ impl Launch {
             Session::Throwaway => vec!["--no-session-persistence".into()],
         });
         args.extend(self.model.iter().map(|model| format!("--model={model}")));
-        args.extend(self.builtins.iter().map(|names| format!("--tools={}", names.join(","))));
+        args.push(match &self.builtins {
+            Some(names) => format!("--tools={}", names.join(",")),
+            // Unless these two are named somewhere, searching is left to the shell, which would ask.
+            None => "--allowedTools=Glob(./**),Grep(./**)".into(),
+        });
         args.extend(self.extra_dirs.iter().map(|dir| format!("--add-dir={}", dir.display())));
         args.extend(self.output_schema.iter().map(|schema| format!("--json-schema={}", any_draft(schema))));
         args.extend(self.max_budget_usd.iter().map(|usd| format!("--max-budget-usd={usd}")));

@@ -2,4 +2,4 @@
 # a killed CLI, so a sentry waits in that group and ends it when the tether closes the pipe.
 biseo_sentry=$( (exec /bin/sh -c 'exec <"$0" && { read -r _; kill -KILL 0; }' ALIVE) >/dev/null 2>&1 & echo $!)
 # It stays on only if the command leaves something running in the background.
-trap '[ "${!:-0}" != 0 ] || kill $biseo_sentry 2>/dev/null || :' EXIT
+trap 'set +u; [ "0$!" -gt 0 ] || kill $biseo_sentry 2>/dev/null || :' EXIT

@@ -44,7 +44,11 @@ impl Request {
 
     /// The results of this turn's tool calls, in order.
     pub fn tool_results(&self) -> Vec<String> {
-        self.blocks("tool_result").into_iter().map(|block| text_of(&block["content"])).collect()
+        let blocks = self.this_turn().iter().skip(1).flat_map(|message| items(&message["content"]));
+        blocks
+            .filter(|block| block["type"] == "tool_result")
+            .map(|block| text_of(&block["content"]))
+            .collect()
     }
 
     /// This turn's content blocks of one type, such as `image` or `document`.
@@ -71,23 +75,19 @@ impl Request {
     }
 }
 
-/// What a person wrote in a message: no tool result, and nothing that the CLI adds to prod the model.
+/// What was last sent in a message: no tool result, and nothing that the CLI adds to prod the model.
 fn typed(message: &Value) -> String {
     static ADDED: LazyLock<Regex> = LazyLock::new(|| {
-        let added = [
-            r"(?s:<system-reminder>.*?</system-reminder>)",
-            r"\[Your previous response had no visible output.*",
-            r"\[structured-output-enforce\].*",
-        ];
-        Regex::new(&added.join("|")).unwrap()
+        Regex::new(r"(?s:<system-reminder>.*?</system-reminder>)|\[structured-output-enforce\].*").unwrap()
     });
-    let text = match &message["content"] {
-        Value::String(text) => text.clone(),
-        blocks => {
-            items(blocks).iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
-        }
-    };
-    ADDED.replace_all(&text, "").trim().to_owned()
+    let texts = items(&message["content"]).iter().filter_map(|block| block["text"].as_str());
+    let texts =
+        texts.chain(message["content"].as_str()).map(|text| ADDED.replace_all(text, "").trim().to_owned());
+    let texts: Vec<String> = texts.filter(|text| !text.is_empty()).collect();
+    // Messages that got no answer are joined to the next, of which only labels come before the last block.
+    let is_label = |text: &str| text.starts_with("<attachment ") || text.starts_with("<command-");
+    let earlier = texts.iter().take(texts.len().saturating_sub(1)).rposition(|text| !is_label(text));
+    texts[earlier.map_or(0, |last| last + 1)..].join("\n")
 }
 
 fn text_of(content: &Value) -> String {
