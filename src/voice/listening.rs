@@ -17,8 +17,8 @@ const LONGEST_PIECE: usize = frames(28.0);
 const LEAST_SPEECH: f64 = 0.25;
 /// So much speech outside every segment was skipped; less is the error of the timestamps.
 const SKIPPED_SPEECH: f64 = 0.8;
-/// Bytes of text for a second of speech. English and Korean run at 15 to 20.
-const SLOWEST_PACE: f64 = 9.0;
+/// The `length` of the text for a second of speech, which is usually about 15.
+const SLOWEST_PACE: f64 = 11.5;
 const FASTEST_PACE: f64 = 35.0;
 /// How many times over a part of a piece may be listened to again.
 const DEPTH: u8 = 3;
@@ -79,8 +79,7 @@ impl Listener {
         }
         let segments: Vec<Segment> = reading.segments.into_iter().filter_map(spoken).collect();
         let part = |segment: &Segment| clip.part(frames(segment.span.start)..frames(segment.span.end));
-        // An empty reading is an answer, unless Silero heard speech.
-        if depth == 0 || (segments.is_empty() && !self.is_vouched_for()) {
+        if depth == 0 {
             return Ok(segments);
         }
 
@@ -90,9 +89,9 @@ impl Listener {
             let cut = clip.pause(clip.frames() / 5..clip.frames() * 4 / 5);
             let mut halves = self.listen(clip.part(0..cut), hints, depth - 1)?;
             halves.extend(self.listen(clip.part(cut..clip.frames()), hints, depth - 1)?);
-            let length =
+            let bytes =
                 |segments: &[Segment]| segments.iter().map(|segment| segment.text.len()).sum::<usize>();
-            if reading.looped || length(&halves) > length(&segments) * 5 / 4 {
+            if reading.looped || bytes(&halves) > bytes(&segments) * 5 / 4 {
                 return Ok(halves);
             }
         }
@@ -145,23 +144,30 @@ impl Listener {
     }
 
     /// The decoder's own doubts, for when Silero isn't there to ask. It doubts odd voices too, but they give
-    /// text at the pace of speech, where noise gives a few words.
+    /// text at the pace of speech, where noise gives captions or a few words.
     fn is_noise(&self, reading: &Reading, clip: Clip) -> bool {
-        let bytes: usize = reading.segments.iter().map(|segment| segment.text.len()).sum();
-        let sparse = (bytes as f64) < SLOWEST_PACE * clip.speech_seconds().max(2.0);
-        !self.is_vouched_for() && sparse && reading.no_speech > 0.6 && reading.confidence < -0.7
+        let said: f64 =
+            reading.segments.iter().cloned().filter_map(spoken).map(|said| length(&said.text)).sum();
+        let sparse = said < 0.75 * SLOWEST_PACE * clip.speech_seconds().max(2.0);
+        let doubted = reading.no_speech > if reading.confidence < -0.7 { 0.6 } else { 0.85 };
+        !self.is_vouched_for() && (said == 0.0 || (sparse && doubted))
     }
 }
 
-/// Too little text for the speech that it claims to cover.
-fn is_thin(text: &str, clip: Clip) -> bool {
-    let speech = clip.speech_seconds();
-    speech > 3.0 && (text.len() as f64) < SLOWEST_PACE * speech
+/// How long text takes to say, in English letters. A Korean syllable counts as two.
+fn length(text: &str) -> f64 {
+    text.chars().map(|c| if c.len_utf8() < 3 { 1.0 } else { 2.0 }).sum()
+}
+
+/// Too little text for the speech that it claims to cover: the timestamps may be hiding a skipped sentence.
+fn is_thin(text: &str, during: Clip) -> bool {
+    let speech = during.speech_seconds();
+    speech > 3.0 && length(text) < SLOWEST_PACE * (speech - 1.0)
 }
 
 /// Text that came before, again, in less time than it takes to say. A trimmed window invites this at the end.
 fn is_echo(segment: &Segment, during: Clip, before: &[Segment]) -> bool {
-    let hurried = segment.text.len() as f64 > FASTEST_PACE * during.speech_seconds();
+    let hurried = length(&segment.text) > FASTEST_PACE * during.speech_seconds();
     hurried
         && before
             .iter()
@@ -222,5 +228,29 @@ mod tests {
             assert_eq!(kept(text).as_deref(), Some(text));
         }
         assert_eq!(kept(" Buy milk. [door closes]").as_deref(), Some(" Buy milk."));
+    }
+
+    fn speaking<T>(seconds: f64, look: impl FnOnce(Clip) -> T) -> T {
+        look(Clip { samples: &[], chances: &vec![1.0; frames(seconds)] })
+    }
+
+    #[test]
+    fn one_sentence_is_too_thin_for_the_time_of_two() {
+        for text in
+            [" I need to send the quote to Orla tomorrow.", " 내일까지 도윤 씨한테 견적서를 보내야 해요."]
+        {
+            assert!(speaking(6.5, |clip| is_thin(text, clip)), "{text}");
+            assert!(!speaking(3.5, |clip| is_thin(text, clip)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_repeat_is_an_echo_only_when_there_was_no_time_to_say_it() {
+        let said = |text: &str| Segment { span: 0.0..1.0, text: text.into(), language: "en" };
+        let before = [said(" Call the garage"), said(" about the tyres.")];
+        let again = said(" Call the garage about the tyres");
+        assert!(speaking(0.3, |clip| is_echo(&again, clip, &before)));
+        assert!(!speaking(2.0, |clip| is_echo(&again, clip, &before)));
+        assert!(!speaking(0.3, |clip| is_echo(&said(" And then pay the water bill."), clip, &before)));
     }
 }

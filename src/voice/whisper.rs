@@ -105,6 +105,10 @@ impl Whisper {
             prompt.extend([self.context.token_lang(id), self.context.token_transcribe()]);
         }
         let reading = self.decode(prompt, seconds(samples.len()), language, hints)?;
+        let Reading { confidence, looped, segments, .. } = &reading;
+        let spans: Vec<_> = segments.iter().map(|segment| (&segment.span, segment.text.len())).collect();
+        let audio = seconds(samples.len());
+        tracing::debug!(audio, window, language, confidence, no_speech, looped, "read {spans:.1?}");
         Ok(Reading { no_speech, ..reading })
     }
 

@@ -27,7 +27,7 @@ pub enum ModelError {
     )]
     Missing(String),
     #[error(
-        "{url} was refused (HTTP {status}); try again later, or set voice.model to a ggml file that you have"
+        "{url} was refused (HTTP {status}); try again later, or name a ggml file that you have in config.toml"
     )]
     Refused { url: String, status: u16 },
     #[error("{url} could not be fetched ({why}); check the connection and try again, and it will resume")]
