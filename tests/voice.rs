@@ -240,6 +240,15 @@ async fn the_second_of_two_sentences_is_not_dropped() {
 }
 
 #[tokio::test]
+async fn a_faint_sentence_between_loud_ones_is_not_dropped() {
+    let (Some(recorded), Some((settings, _turn))) = (Recorded::find(), whisper().await) else { return };
+    let clips = ["en/LJ001-0002.wav", "en/fleurs-en-007.ogg", "en/LJ001-0008.wav"];
+    for voice in with_each_detector(settings) {
+        assert!(recorded.error(&voice, &clips).await < 0.15);
+    }
+}
+
+#[tokio::test]
 async fn nothing_is_translated_or_left_out_when_the_language_is_unexpected() {
     let (Some(recorded), Some((settings, _turn))) = (Recorded::find(), whisper().await) else { return };
     let mixed = ["ko/tedx02-0028.flac", "en/fleurs-en-001.ogg", "ko/tedx03-0065.flac"];

@@ -30,11 +30,11 @@ impl Detector {
             .map_err(|error| ModelError::invalid(path, error))
     }
 
-    /// For each frame, how likely it is to be speech.
-    pub fn chances(&mut self, samples: &[f32]) -> Result<Vec<f32>, VoiceError> {
+    /// For each frame, how likely it is to be speech. Silero wants the audio levelled; loudness, as recorded.
+    pub fn chances(&mut self, samples: &[f32], levelled: &[f32]) -> Result<Vec<f32>, VoiceError> {
         match self {
             Self::Silero(silero) => {
-                silero.detect_speech(samples)?;
+                silero.detect_speech(levelled)?;
                 Ok(silero.probabilities().to_vec())
             }
             Self::Loudness => Ok(by_loudness(samples)),
@@ -42,7 +42,26 @@ impl Detector {
     }
 }
 
-/// Even odds at 6 dB over the quietest tenth of the frames, or 30 dB under the loudest if that is more.
+/// Raises quiet stretches, by up to 30 dB. Whisper skips or garbles a faint sentence beside a loud one.
+pub fn levelled(samples: &[f32]) -> Vec<f32> {
+    let around =
+        |values: &[f32], at: usize, reach: usize| at.saturating_sub(reach)..values.len().min(at + reach + 1);
+    let loudest = |values: &[f32]| values.iter().fold(0f32, |peak, value| peak.max(value.abs()));
+    let peaks: Vec<f32> = samples.chunks(FRAME).map(loudest).collect();
+    let gains: Vec<f32> = (0..peaks.len())
+        .map(|at| (0.1 / loudest(&peaks[around(&peaks, at, frames(1.0))])).clamp(1.0, 32.0))
+        .collect();
+    let mut levelled = samples.to_vec();
+    for (at, frame) in levelled.chunks_mut(FRAME).enumerate() {
+        // Averaged within the reach of the peaks, so the gain glides and nothing clips.
+        let near = &gains[around(&gains, at, frames(0.5))];
+        let gain = near.iter().sum::<f32>() / near.len() as f32;
+        frame.iter_mut().for_each(|sample| *sample *= gain);
+    }
+    levelled
+}
+
+/// Even odds at 6 dB over the quietest tenth of the frames, or 45 dB under the loudest if that is more.
 fn by_loudness(samples: &[f32]) -> Vec<f32> {
     let levels: Vec<f32> = samples
         .chunks(FRAME)
@@ -55,7 +74,7 @@ fn by_loudness(samples: &[f32]) -> Vec<f32> {
     let mut sorted = levels.clone();
     sorted.sort_by(f32::total_cmp);
     let percentile = |n: usize| sorted.get(sorted.len() * n / 100).copied().unwrap_or(0.0);
-    let threshold = (percentile(10) + 6.0).max(percentile(95) - 30.0).max(-80.0);
+    let threshold = (percentile(10) + 6.0).max(percentile(95) - 45.0).max(-95.0);
     levels.iter().map(|level| (0.5 + (level - threshold) / 20.0).clamp(0.0, 1.0)).collect()
 }
 
@@ -130,6 +149,15 @@ mod tests {
         assert!((seconds(clip.trimmed().samples.len()) - 6.1).abs() < 0.15);
         assert!((frames(4.0)..frames(4.5)).contains(&clip.pause(frames(2.5)..frames(6.5))));
         assert_eq!(clip.part(frames(9.0)..usize::MAX).speech_seconds(), 0.0);
+    }
+
+    #[test]
+    fn a_faint_stretch_is_raised_and_a_loud_one_is_left_alone() {
+        let mut samples = tone(&[0.0..4.0, 5.0..10.0]);
+        samples[5 * RATE..].iter_mut().for_each(|sample| *sample /= 40.0);
+        let levelled = levelled(&samples);
+        assert!(levelled[..4 * RATE] == samples[..4 * RATE]);
+        assert!((levelled[6 * RATE..].iter().copied().fold(0.0, f32::max) - 0.1).abs() < 0.01);
     }
 
     #[test]

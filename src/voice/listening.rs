@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::activity::{Clip, Detector, FRAME, frames};
+use super::activity::{Clip, Detector, FRAME, frames, levelled};
 use super::audio::Recording;
 use super::tuning::FULL_CONTEXT;
 use super::whisper::{Hints, Reading, Segment, Whisper};
@@ -56,8 +56,9 @@ impl Listener {
         let samples = recording.peek((LONGEST_PIECE + frames(1.5)) * FRAME)?;
         let mut segments = Vec::new();
         if !samples.is_empty() {
-            let chances = self.detector.chances(samples)?;
-            let mut piece = Clip { samples, chances: &chances };
+            let levelled = levelled(samples);
+            let chances = self.detector.chances(samples, &levelled)?;
+            let mut piece = Clip { samples: &levelled, chances: &chances };
             if piece.frames() >= LONGEST_PIECE + frames(1.5) {
                 piece = piece.part(0..piece.pause(SHORTEST_PIECE..LONGEST_PIECE));
             }
