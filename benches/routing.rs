@@ -23,7 +23,7 @@ fn main() -> anyhow::Result<()> {
         )?;
     }
     let started = Instant::now();
-    let registry = Registry::parse(&yaml, Path::new("registry.yaml"))?;
+    let registry = Registry::parse(&yaml, Path::new("registry.yaml"), biseo::actions::commands())?;
     println!("{ROUTES} routes load in {:.1?}", started.elapsed());
 
     let chat = "내일 회의 전에 자료를 한번 보고, and tell me what you think of it. ";

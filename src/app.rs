@@ -1,5 +1,6 @@
 //! The one place where the parts are wired together.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -8,15 +9,17 @@ use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::actions::{self, World};
+use crate::agents::Brain;
 use crate::channels::discord::Discord;
 use crate::channels::markup;
 use crate::channels::telegram::Telegram;
 use crate::channels::terminal::Terminal;
 use crate::chat::{Channel, Health, Intake, Platform, Problem};
 use crate::clock::Clock;
-use crate::config::{Config, Home, HomeLock, Mistake, Wording};
+use crate::config::{Config, Home, HomeLock, Mistake, Reloading, Wording};
 use crate::memory::Memory;
 use crate::pipeline::Pipeline;
+use crate::routing::registry::Registry;
 use crate::store::Store;
 use crate::voice::{self, Voice};
 
@@ -66,6 +69,11 @@ impl App {
         channels.extend(terminal.clone().map(|terminal| terminal as Arc<dyn Channel>));
 
         let world = World {
+            home: home.clone(),
+            brain: config.claude.as_ref().map(|claude| Brain::new(home, claude)),
+            registry: Reloading::new(home.registry(), load_registry, |file| {
+                load_registry(&last_good(file)).unwrap_or_default()
+            }),
             started_at: clock.now(),
             clock,
             wording: Wording::new(config.language(), config.zone()),
@@ -75,10 +83,7 @@ impl App {
             configured_owners: config.owners(),
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };
-        let pipeline = Pipeline::new(world, store, channels, home.attachments());
-        pipeline.menu.send_replace(actions::menu(&pipeline.world.wording));
-        pipeline.load_roster().await?;
-        pipeline.offer_pairing_if_needed();
+        let pipeline = Pipeline::open(world, store, channels).await?;
         Ok(Self { pipeline, terminal, lock })
     }
 
@@ -109,7 +114,7 @@ impl App {
                 _ = logs => Ok(()),
             }
         };
-        tokio::join!(listening, self.pipeline.run(offered, &stop)).0
+        tokio::join!(listening, self.pipeline.serve(offered, &stop)).0
     }
 
     async fn log_health(&self, platform: Platform, mut health: watch::Receiver<Health>) {
@@ -133,6 +138,20 @@ impl App {
         let world = &self.pipeline.world;
         markup::plain(&actions::explain_problem(&world.wording, platform, problem, world.clock.now()))
     }
+}
+
+/// Keeps a copy of each version that loads, so that a broken edit and a restart still leave the routes working.
+fn load_registry(file: &Path) -> Result<Registry, Mistake> {
+    let registry = Registry::load(file, actions::commands())?;
+    let (copy, text) = (last_good(file), std::fs::read(file).ok());
+    if std::fs::read(&copy).ok() != text {
+        let _ = std::fs::write(copy, text.unwrap_or_default());
+    }
+    Ok(registry)
+}
+
+fn last_good(registry: &Path) -> PathBuf {
+    registry.with_file_name(".registry.last-good.yaml")
 }
 
 pub fn voice_settings(home: &Home, config: &Config) -> Result<voice::Settings, Mistake> {

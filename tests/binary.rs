@@ -30,7 +30,10 @@ async fn from_pairing_to_a_filed_voice_note_with_real_whisper() {
         ));
         phone.send(Draft::file(Upload::VoiceNote(std::fs::read(speech::fixture("dump-en.ogg")).unwrap())));
         let reply = eventually("the list", || phone.shown().get(1).cloned()).await;
-        assert!(reply.text.contains("1. Task · ") && reply.buttons == ["What I heard", "Undo"], "{reply:?}");
+        assert!(
+            reply.text.contains("1. Task · ") && reply.buttons == ["What I heard", "Refile", "Undo"],
+            "{reply:?}"
+        );
         assert!(biseo.json(&["tasks"]).await[0]["title"].as_str().unwrap().contains("quote"));
         assert_eq!(service.terminate().await, Some(0));
         assert!(!service.log().contains(&phone.token()) && !service.log().contains("quote"));
@@ -141,7 +144,7 @@ async fn with_no_token_it_chats_in_the_terminal() {
 
     Filed 1 thing.
     1. Task · Order toner
-    [1] Undo
+    [1] Refile  [2] Undo
 
     1 open task.
     1. Order toner

@@ -15,7 +15,7 @@ const SAMPLE: &str = include_str!("fixtures/registry.yaml");
 const ROUTED: &str = include_str!("fixtures/routed.txt");
 
 fn registry(yaml: &str) -> Registry {
-    Registry::parse(yaml, Path::new("/owner/registry.yaml")).unwrap()
+    Registry::parse(yaml, Path::new("/owner/registry.yaml"), biseo::actions::commands()).unwrap()
 }
 
 fn write(file: &Path, text: &str) {

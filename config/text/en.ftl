@@ -42,6 +42,19 @@ button-drop = Drop
 button-skip = Skip today
 button-cancel = Cancel
 button-retry = Retry
+button-refile = Refile
+button-stop = Stop
+button-resume = Resume
+button-full-report = Full report
+button-allow = Allow once
+button-always = Always allow
+button-always-in = Always in { $name }
+button-deny = Deny
+button-pass = Skip
+button-neither = { $count ->
+    [2] Neither
+   *[other] None of these
+}
 button-gone = That button no longer does anything.
 
 ## Commands
@@ -57,6 +70,10 @@ command-brief = Today's brief
 command-wrap-up = Look back on today
 command-weekly-review = Look back on the week
 command-here = Answer in this chat, and send routines here
+command-schedule = List or add prompts that run on a schedule
+command-stop = Stop what I'm working on
+command-clear = Start a fresh conversation
+command-why = How your last message was handled
 command-status = How I'm doing
 command-help = What I can do
 argument-braindump = Whatever is on your mind
@@ -66,6 +83,8 @@ argument-task = The task, with a day if it has one
 argument-tasks = Only tasks with this word
 argument-remind = When and what, such as: tomorrow 9am call the garage
 argument-here = "off" to stop answering here
+argument-schedule = Such as: every weekday at 8 summarise the news
+argument-route = What to pass to it
 ask-braindump = Go ahead. I'll sort your next message, typed or spoken.
 ask-remember = What should I remember?
 ask-recall = What should I look for?
@@ -77,6 +96,7 @@ command-misspelt = There's no /{ $name }. Did you mean /{ $likely }?
 command-takes-nothing = /{ $name } works on its own, with nothing after it.
 command-text-kept = I kept your words in the diary: “{ $text }”
 help-opening = **Send me a voice note and I'll sort it.** Typed text goes in the diary.
+help-opening-agent = **Just talk to me, by text or voice.** Start a note with “brain dump” to have it sorted.
 help-terminal = /voice FILE · Send an audio file as a voice note
 help-closing = You can type any button, and answer a list with “1 done, 3 to Saturday”.
 
@@ -98,6 +118,16 @@ kind-decision = Decision
 kind-person = Person
 kind-note = Note
 transcript = I heard: “{ $text }”
+corrected = Corrected.
+corrected-name = Corrected to **{ $right }**. I'll remember that name.
+correct-nothing = “{ $wrong }” isn't in the last brain dump.
+refile-which = Which one? You can also say “3 is an idea”.
+refile-as =
+    { $line }
+    What should it be?
+refiled = Refiled.
+refile-gone = That item isn't on the list.
+refile-no-name = I can't tell who that is about, so I left it.
 page-index = Memory
 page-facts = Facts
 page-ideas = Ideas
@@ -135,6 +165,7 @@ task-not-moved = That time has passed ({ $due }), so I changed nothing.
 task-closed-already = Already closed: { $title }
 task-gone = That task is no longer there.
 no-such-task = Number { $number } isn't a task on that list, so I changed nothing.
+time-unread = I can't read “{ $text }” as a day or a time.
 ring = ⏰ { $title }
 ring-late =
     ⏰ { $title }
@@ -154,6 +185,9 @@ change-dump = { $more ->
 } Your own words are still kept.
 change-task = I removed the task: { $task }
 change-tasks = Back as it was: { $titles }
+change-revised = The list is as it was.
+change-job = The job { $name } is as it was.
+change-allowed = I'll ask again before: { $rule }
 change-here = Routines go where they went before.
 
 ## Routines
@@ -231,6 +265,10 @@ download-gone = That file is no longer there. Could you send it again?
 download-failed = I couldn't download that: { $why }
 download-no-channel = I couldn't download that, since { $platform } was switched off.
 model-fetching = I have your note. First I need to fetch the speech model, just this once. Text works meanwhile.
+listening = { $total ->
+    [0] Listening… { $done } min so far.
+   *[other] Listening… { $done } of { $total } min.
+} /stop stops it.
 model-failed =
     I couldn't get the speech model: { $why }
     Your note is kept, and text still works.
@@ -245,6 +283,11 @@ failed-message =
     { $why }
     Your message was: “{ $text }”
 gave-up = I was cut off three times while working on this, so I've stopped. It's kept.
+not-granted = That needs the right to use { $action }, which this caller doesn't have.
+bad-arguments = The arguments for { $action } don't fit: { $why }
+file-mistake =
+    There's a mistake in { $mistake }
+    Until it's fixed, I'm using the last version that worked.
 retrying = Trying again.
 write-held-up =
     I can't write { $file }: { $why }
@@ -266,6 +309,9 @@ status-unpaired = { $platform }: connected, and waiting for a pairing code
 status-connected = { $platform }: connected, last heard { $heard }
 status-voice-ready = Voice: ready
 status-voice-missing = Voice: the speech model is fetched with the first note
+status-no-claude = Claude: not set up, so no model is called
+status-spent = Claude: ${ $spent } today, of which ${ $unattended } unattended (limit ${ $budget })
+status-working = Working: { $names }
 status-tasks = Open tasks: { $count }
 status-waiting = Messages being worked on: { $count }
 status-unsent = Replies waiting to be sent: { $count }
@@ -280,3 +326,132 @@ problem-webhook = Telegram: a webhook is taking this bot's messages. Remove it w
 problem-logins = Discord: biseo has restarted very often, so the next login waits until { $until } to protect the token.
 problem-unreachable = { $platform }: can't be reached, still trying ({ $why })
 problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is the disk full?
+
+## Agents
+
+prompt-forwarded = (I forwarded this without comment. Tell me briefly what it says, and ask what I want done.)
+prompt-files-only = (I sent this without comment.)
+prompt-sort = Sort this.
+the-main-agent = Biseo
+began-afresh = *(I couldn't find our earlier conversation, so this is a fresh one.)*
+cleared = Fresh start. What I've remembered stays.
+stopped = Stopped.
+stopped-run = Stopped **{ $name }**.
+stopped-listening = { $count ->
+    [one] Stopped. The note is kept.
+   *[other] Stopped. The { $count } notes are kept.
+}
+stop-nothing = I'm not working on anything here.
+stop-which = Which one should I stop?
+stop-ended-already = That had already ended.
+file-attached = { $name } will be attached.
+file-not-sendable = Only a file of up to { $megabytes } MB inside the working folder can be attached.
+file-refused = I couldn't attach a file ({ $why }). It's at { $path }
+approval =
+    {"**"}{ $who } wants to { $kind ->
+        [shell] run a command
+        [write] change a file
+        [web] go online
+       *[other] use { $tool }
+    }.**
+    { $shown }
+    With no answer by { $until }, it's a no.
+allowed-once = Allowed once, { $time }
+allowed-always = Allowed in this folder from now on: { $rule }
+denied = Declined, { $time }
+answered = Your answer: { $words }
+question-from = **{ $who } asks:** { $question }
+question-several = To pick several, reply with them in words.
+question-closed = That question is closed.
+question-lapsed = No answer, so it's a no.
+halt-not-installed = I can't find Claude Code. Check `command` under `[claude]` in config.toml.
+halt-not-logged-in = Claude Code isn't logged in. Run `claude` on my machine and log in. Notes, tasks and reminders still work.
+halt-rate-limited = Claude's usage limit is reached for now. Notes, tasks and reminders still work.
+halt-rate-limited-until = Claude's usage limit is reached until { $until }. Notes, tasks and reminders still work.
+halt-overloaded = Claude is overloaded just now. Try again in a minute.
+halt-unreachable = I can't reach Claude just now.
+halt-too-long = This conversation has grown too long for Claude. /clear starts a fresh one.
+halt-hung = Claude went silent, so I stopped waiting.
+halt-crashed = Claude Code crashed.
+halt-empty = Claude ended without an answer.
+halt-unknown-command = The project has no /{ $name }.{ $count ->
+    [0] {""}
+   *[other] {" "}It has: { $known }
+}
+halt-other = Claude couldn't answer: { $why }
+halt-setup = I couldn't start it: { $why }
+halt-timed-out = It ran past its { $minutes } minutes, so I stopped it.
+halt-interrupted = I was cut off partway. Some of it may have been done, so I didn't start it again.
+halt-no-budget = Today's ${ $dollars } for unattended work is spent. It starts again tomorrow.
+
+## Delegation
+
+sent = Sent to **{ $name }**. I'll post the result here.
+sent-again = Passed that on to **{ $name }**.
+sent-chain = Sent to **{ $name }**, and then it goes to **{ $next }**. I'll post the result here.
+sent-on = **{ $done }** is done. Now with **{ $name }**.
+run-done =
+    {"**"}{ $name }**
+    { $text }
+run-done-silently = **{ $name }** has finished, and left no message.
+run-failed =
+    { $steps ->
+        [1] **{ $name } didn't finish.**
+       *[other] **The chain stopped at step { $step } of { $steps }, { $name }.**
+    }
+    { $why }
+delegate-needs-claude = { $name } needs Claude Code, and config.toml has no `[claude]`. I kept your words in the diary.
+no-such-route = There's no project or agent named { $name }.
+no-such-run = There's no background run { $run }.
+route-which = Where should this go?
+
+## Jobs
+
+job-added =
+    Scheduled **{ $name }**: { $prompt }
+    First run: { $next }
+job-needs-claude = It can't run until config.toml has a `[claude]` section.
+job-incomplete = A job needs a prompt, and a name of up to 64 characters.
+job-exists = There's already a job named { $name }. Remove it first, or pick another name.
+job-bad-cron = That schedule won't do: { $why }
+job-usage = Say how often, and what: /schedule every weekday at 8 summarise the news
+job-none = Nothing is scheduled. Try: /schedule every weekday at 8 summarise the news
+job-line = **{ $name }** · { $next } · { $prompt }
+job-is-paused = paused
+job-orders = /schedule takes run, pause, resume or remove, and a name.
+job-unknown = There's no job named { $name }.
+job-running = Running **{ $name }** now.
+job-paused = Paused **{ $name }**.
+job-resumed = **{ $name }** is back on. Next run: { $next }
+job-removed = Removed **{ $name }**.
+job-nothing-new = Nothing will be sent.
+job-found-nothing = **{ $name }** had nothing to report.
+job-failed =
+    {"**"}The job { $name } didn't run through.**
+    { $why }
+job-paused-itself =
+    {"**"}I paused { $name } after { $count } failures in a row.**
+    { $why }
+
+## Receipts
+
+why-nothing = I have no record of that message.
+why-opening = **{ $what }** · { $when }
+why-attachment = A voice note or file
+why-press = A button
+why-heard = Heard: “{ $text }”
+why-hooks = Hooks: { $count ->
+    [0] none changed it
+   *[other] { $hooks }
+}
+why-rule = Rule { $rule }: { $why }
+why-action = Action: { $action }
+why-run = Agent: { $name } (run { $run }, { $model }), { $input } tokens in and { $output } out{ $count ->
+    [0] {""}
+   *[other] , using { $tools }
+}
+why-silent = Nothing was sent: { $why }
+why-running = Time: still running
+why-took = Time: { $seconds } s
+why-cost = Cost: ${ $dollars }, by Claude Code's estimate
+why-free = Cost: none, since no model was called

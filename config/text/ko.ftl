@@ -45,6 +45,19 @@ button-drop = 지우기
 button-skip = 오늘은 건너뛰기
 button-cancel = 취소
 button-retry = 다시 시도
+button-refile = 분류 바꾸기
+button-stop = 중단
+button-resume = 다시 켜기
+button-full-report = 전체 보기
+button-allow = 이번만 허용
+button-always = 항상 허용
+button-always-in = { $name }에서는 항상
+button-deny = 거부
+button-pass = 건너뛰기
+button-neither = { $count ->
+    [2] 둘 다 아니에요
+   *[other] 다 아니에요
+}
 button-gone = 이제 쓸 수 없는 버튼이에요.
 
 ## Commands
@@ -60,6 +73,10 @@ command-brief = 오늘 브리핑
 command-wrap-up = 하루 정리
 command-weekly-review = 주간 회고
 command-here = 이 대화방에서 답하고 브리핑도 여기로
+command-schedule = 예약 작업 보기와 추가
+command-stop = 하던 일 멈추기
+command-clear = 새 대화 시작
+command-why = 방금 메시지를 어떻게 처리했는지
 command-status = 상태 보기
 command-help = 도움말
 argument-braindump = 떠오르는 대로
@@ -69,6 +86,8 @@ argument-task = 할 일과 날짜
 argument-tasks = 이 단어가 든 할 일만
 argument-remind = 언제 무엇을 (예: 내일 9시 정비소에 전화)
 argument-here = 그만 답하게 하려면 off
+argument-schedule = 예: 평일 8시 뉴스 요약
+argument-route = 전달할 내용
 ask-braindump = 말씀하세요. 다음에 보내시는 글이나 음성을 정리할게요.
 ask-remember = 무엇을 기억해 둘까요?
 ask-recall = 무엇을 찾아 드릴까요?
@@ -80,6 +99,7 @@ command-misspelt = /{ $name } 명령은 없어요. /{ $likely } 말씀이신가�
 command-takes-nothing = /{ $name } 명령은 뒤에 아무것도 붙이지 않고 써요.
 command-text-kept = 쓰신 내용은 일기에 남겼어요: “{ $text }”
 help-opening = **음성을 보내시면 정리해 드려요.** 그냥 쓰신 글은 일기에 남겨요.
+help-opening-agent = **글이든 음성이든 편하게 말씀하세요.** “메모”로 시작하시면 바로 정리해 드려요.
 help-terminal = /voice 파일 · 오디오 파일을 음성 메시지로 보내기
 help-closing = 버튼은 말로 하셔도 되고, 목록에는 “1번 했고 3번은 토요일”처럼 답하시면 돼요.
 
@@ -98,6 +118,16 @@ kind-decision = 결정
 kind-person = 사람
 kind-note = 메모
 transcript = 이렇게 들었어요: “{ $text }”
+corrected = 고쳤어요.
+corrected-name = 고쳤어요: **{ $right }**. 이 이름은 기억해 둘게요.
+correct-nothing = 마지막 정리에 “{ $wrong }” 부분은 없어요.
+refile-which = 몇 번을 바꿀까요? “3번은 아이디어”처럼 말씀하셔도 돼요.
+refile-as =
+    { $line }
+    무엇으로 바꿀까요?
+refiled = 분류를 바꿨어요.
+refile-gone = 목록에 없는 항목이에요.
+refile-no-name = 누구 얘기인지 알 수 없어서 그대로 뒀어요.
 page-index = 기억
 page-facts = 기억해 둔 것
 page-ideas = 아이디어
@@ -134,6 +164,7 @@ task-not-moved = 이미 지난 시간이라({ $due }) 그대로 뒀어요.
 task-closed-already = 이미 끝난 일이에요: { $title }
 task-gone = 그 할 일은 이제 없어요.
 no-such-task = 그 목록의 { $number }번은 할 일이 아니어서 그대로 뒀어요.
+time-unread = “{ $text }” 부분을 날짜나 시간으로 읽을 수 없어요.
 ring = ⏰ { $title }
 ring-late =
     ⏰ { $title }
@@ -153,6 +184,9 @@ change-dump = { $more ->
 } 말씀하신 원문은 그대로 있어요.
 change-task = 할 일에서 뺐어요: { $task }
 change-tasks = 원래대로 돌려놨어요: { $titles }
+change-revised = 목록을 원래대로 돌려놨어요.
+change-job = { $name } 작업을 원래대로 돌려놨어요.
+change-allowed = 앞으로 다시 여쭐게요: { $rule }
 change-here = 브리핑은 전에 가던 곳으로 보낼게요.
 
 ## Routines
@@ -228,6 +262,10 @@ download-gone = 파일이 더 이상 없어요. 다시 보내 주시겠어요?
 download-failed = 파일을 내려받지 못했어요: { $why }
 download-no-channel = { $platform } 연결이 꺼져 있어서 파일을 내려받지 못했어요.
 model-fetching = 음성은 잘 받았어요. 처음 한 번만 음성 인식 모델을 내려받을게요. 그동안 글은 그대로 쓰실 수 있어요.
+listening = { $total ->
+    [0] 듣는 중… { $done }분째.
+   *[other] 듣는 중… { $total }분 중 { $done }분.
+} 멈추려면 /stop
 model-failed =
     음성 인식 모델을 준비하지 못했어요: { $why }
     음성은 보관해 뒀고, 글은 그대로 쓰실 수 있어요.
@@ -242,6 +280,11 @@ failed-message =
     { $why }
     보내신 내용: “{ $text }”
 gave-up = 처리하다 세 번 끊겨서 멈췄어요. 내용은 보관해 뒀어요.
+not-granted = { $action } 권한이 없어서 할 수 없어요.
+bad-arguments = { $action } 인자가 맞지 않아요: { $why }
+file-mistake =
+    파일에 잘못된 곳이 있어요. { $mistake }
+    고치실 때까지 마지막으로 문제없던 내용을 쓸게요.
 retrying = 다시 해 볼게요.
 write-held-up =
     { $file } 파일에 쓸 수 없어요: { $why }
@@ -260,6 +303,9 @@ status-unpaired = { $platform }: 접속됨, 연결 코드를 기다리는 중
 status-connected = { $platform }: 연결됨, 마지막 수신 { $heard }
 status-voice-ready = 음성: 준비됨
 status-voice-missing = 음성: 첫 음성이 오면 모델을 내려받아요
+status-no-claude = Claude: 설정 안 됨, 모델은 부르지 않아요
+status-spent = Claude: 오늘 ${ $spent }, 그중 자동 작업 ${ $unattended } (한도 ${ $budget })
+status-working = 진행 중: { $names }
 status-tasks = 남은 할 일: { $count }개
 status-waiting = 처리 중인 메시지: { $count }개
 status-unsent = 보내려고 기다리는 답장: { $count }개
@@ -274,3 +320,129 @@ problem-webhook = Telegram: 웹훅이 이 봇의 메시지를 가져가고 있�
 problem-logins = Discord: 재시작이 너무 잦아서, 토큰을 보호하려고 { $until }까지 로그인을 미뤄요.
 problem-unreachable = { $platform }: 접속이 안 돼서 계속 시도하고 있어요 ({ $why })
 problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 ({ $why }). 디스크가 가득 찼나요?
+
+## Agents
+
+prompt-forwarded = (설명 없이 전달한 글이에요. 내용을 짧게 알려 주고, 어떻게 할지 물어봐 주세요.)
+prompt-files-only = (설명 없이 보낸 파일이에요.)
+prompt-sort = 정리해 주세요.
+the-main-agent = 비서
+began-afresh = *(이전 대화를 찾지 못해서 새로 시작했어요.)*
+cleared = 새로 시작할게요. 기억해 둔 건 그대로예요.
+stopped = 멈췄어요.
+stopped-run = **{ $name }** 작업을 멈췄어요.
+stopped-listening = 멈췄어요. 음성 { $count }개는 보관해 뒀어요.
+stop-nothing = 지금 하고 있는 일이 없어요.
+stop-which = 어느 것을 멈출까요?
+stop-ended-already = 이미 끝난 일이에요.
+file-attached = { $name } 파일을 첨부할게요.
+file-not-sendable = 작업 폴더 안에 있는 { $megabytes }MB 이하의 파일만 첨부할 수 있어요.
+file-refused = 파일을 첨부하지 못했어요({ $why }). 위치: { $path }
+approval =
+    {"**"}{ $who }: { $kind ->
+        [shell] 이 명령을 실행해도 될까요?
+        [write] 이 파일을 바꿔도 될까요?
+        [web] 인터넷에 접속해도 될까요?
+       *[other] { $tool } 도구를 써도 될까요?
+    }**
+    { $shown }
+    { $until }까지 답이 없으면 하지 않을게요.
+allowed-once = 이번만 허용했어요, { $time }
+allowed-always = 이 폴더에서는 앞으로 묻지 않을게요: { $rule }
+denied = 거절했어요, { $time }
+answered = 답: { $words }
+question-from = **{ $who }:** { $question }
+question-several = 여러 개를 고르시려면 글로 답해 주세요.
+question-closed = 이미 끝난 질문이에요.
+question-lapsed = 답이 없어서 하지 않았어요.
+halt-not-installed = Claude Code를 찾을 수 없어요. config.toml의 `[claude]` `command`를 확인해 주세요.
+halt-not-logged-in = Claude Code 로그인이 풀렸어요. 컴퓨터에서 `claude`를 실행해 로그인해 주세요. 메모, 할 일, 알림은 그대로 돼요.
+halt-rate-limited = Claude 사용 한도에 걸렸어요. 메모, 할 일, 알림은 그대로 돼요.
+halt-rate-limited-until = Claude는 사용 한도 때문에 { $until }까지 못 써요. 메모, 할 일, 알림은 그대로 돼요.
+halt-overloaded = 지금 Claude가 붐벼요. 잠시 뒤에 다시 해 보세요.
+halt-unreachable = 지금 Claude에 접속할 수 없어요.
+halt-too-long = 대화가 너무 길어졌어요. /clear 로 새로 시작해 주세요.
+halt-hung = Claude가 응답이 없어서 기다리다 멈췄어요.
+halt-crashed = Claude Code가 갑자기 종료됐어요.
+halt-empty = Claude가 답 없이 끝났어요.
+halt-unknown-command = 그 프로젝트에는 /{ $name } 명령이 없어요.{ $count ->
+    [0] {""}
+   *[other] {" "}있는 명령: { $known }
+}
+halt-other = Claude가 답하지 못했어요: { $why }
+halt-setup = 시작하지 못했어요: { $why }
+halt-timed-out = { $minutes }분이 넘어서 멈췄어요.
+halt-interrupted = 도중에 끊겼어요. 일부는 이미 됐을 수 있어서 다시 시작하지 않았어요.
+halt-no-budget = 오늘 자동 작업 한도(${ $dollars })를 다 썼어요. 내일 다시 시작해요.
+
+## Delegation
+
+sent = **{ $name }**에 맡겼어요. 다 되면 여기로 알려 드릴게요.
+sent-again = **{ $name }**에 이어서 맡겼어요.
+sent-chain = **{ $name }**에 맡겼어요. 끝나면 **{ $next }**에 넘기고, 다 되면 알려 드릴게요.
+sent-on = **{ $done }** 단계가 끝나서 **{ $name }**에 넘겼어요.
+run-done =
+    {"**"}{ $name }**
+    { $text }
+run-done-silently = **{ $name }** 작업이 별말 없이 끝났어요.
+run-failed =
+    { $steps ->
+        [1] **{ $name } 작업을 끝내지 못했어요.**
+       *[other] **{ $steps }단계 중 { $step }단계({ $name })에서 멈췄어요.**
+    }
+    { $why }
+delegate-needs-claude = { $name }에 맡기려면 config.toml에 `[claude]`가 있어야 해요. 말씀하신 내용은 일기에 남겼어요.
+no-such-route = { $name } 이름의 프로젝트나 에이전트는 없어요.
+no-such-run = { $run }번 작업은 없어요.
+route-which = 어디에 맡길까요?
+
+## Jobs
+
+job-added =
+    {"**"}{ $name }** 작업을 예약했어요: { $prompt }
+    첫 실행: { $next }
+job-needs-claude = config.toml에 `[claude]`가 있어야 실행돼요.
+job-incomplete = 작업에는 내용과 64자 이하의 이름이 필요해요.
+job-exists = { $name } 작업이 이미 있어요. 먼저 지우시거나 다른 이름을 써 주세요.
+job-bad-cron = 일정을 읽을 수 없어요: { $why }
+job-usage = 언제마다 무엇을 할지 말씀해 주세요. 예: /schedule 평일 8시 뉴스 요약
+job-none = 예약된 작업이 없어요. 예: /schedule 평일 8시 뉴스 요약
+job-line = **{ $name }** · { $next } · { $prompt }
+job-is-paused = 꺼짐
+job-orders = /schedule 뒤에 run, pause, resume, remove와 이름을 쓰시면 돼요.
+job-unknown = { $name } 작업은 없어요.
+job-running = **{ $name }** 작업을 지금 실행할게요.
+job-paused = **{ $name }** 작업을 꺼 뒀어요.
+job-resumed = **{ $name }** 작업을 다시 켰어요. 다음 실행: { $next }
+job-removed = **{ $name }** 작업을 지웠어요.
+job-nothing-new = 아무것도 보내지 않을게요.
+job-found-nothing = **{ $name }** 작업은 알릴 내용이 없었어요.
+job-failed =
+    {"**"}{ $name } 작업을 끝내지 못했어요.**
+    { $why }
+job-paused-itself =
+    {"**"}{ $name } 작업이 { $count }번 연달아 실패해서 꺼 뒀어요.**
+    { $why }
+
+## Receipts
+
+why-nothing = 그 메시지의 기록은 없어요.
+why-opening = **{ $what }** · { $when }
+why-attachment = 음성 또는 파일
+why-press = 버튼
+why-heard = 들은 내용: “{ $text }”
+why-hooks = 훅: { $count ->
+    [0] 바꾼 것 없음
+   *[other] { $hooks }
+}
+why-rule = 규칙 { $rule }: { $why }
+why-action = 동작: { $action }
+why-run = 에이전트: { $name } ({ $run }번, { $model }), 토큰 입력 { $input } 출력 { $output }{ $count ->
+    [0] {""}
+   *[other] , 도구 { $tools }
+}
+why-silent = 보내지 않은 이유: { $why }
+why-running = 시간: 아직 진행 중
+why-took = 시간: { $seconds }초
+why-cost = 비용: ${ $dollars } (Claude Code 추정)
+why-free = 비용: 없음 (모델을 부르지 않음)

@@ -1,6 +1,8 @@
 //! What an action can see and touch, and the record of what it did.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
 use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
 use rusqlite::Connection;
@@ -8,23 +10,32 @@ use tokio::sync::watch;
 
 use super::Action;
 use super::undo::{self, Step, Undo};
-use crate::chat::{Button, Caller, EventId, Health, Platform, Reply, Roster, UserId};
+use crate::agents::Brain;
+use crate::chat::{
+    Body, Button, Call, Caller, Event, EventId, Health, Platform, Receipt, Reply, Roster, UserId, Who,
+};
 use crate::clock::Clock;
-use crate::config::Wording;
+use crate::config::{Home, Reloading, Wording};
 use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write};
 use crate::routines::Desk;
+use crate::routing::registry::Registry;
 use crate::schedule::Job;
 use crate::store::chats::{self, Reach};
+use crate::store::inbox::{self, NewEvent};
 use crate::tasks::{self, Task};
 use crate::voice::Voice;
-use crate::{say, when};
+use crate::{say, store, when};
 
 /// The parts that live as long as the process.
 pub struct World {
+    pub home: Home,
     pub clock: Clock,
     pub wording: Wording,
     pub memory: Memory,
     pub voice: Voice,
+    /// None without `[claude]`.
+    pub brain: Option<Brain>,
+    pub registry: Reloading<Registry>,
     pub routines: Vec<Job>,
     pub configured_owners: Vec<(Platform, UserId)>,
     /// The channels that this process runs. A one-off command has none.
@@ -50,8 +61,9 @@ pub struct Context<'a> {
     pub caller: &'a Caller,
     /// The voice note that the words were heard in, if they were.
     pub spoken_in: Option<EventId>,
-    /// The event's natural key, from which its memory entries get their ids.
-    pub key: &'a str,
+    /// None for a question that changes nothing, and so is not stored.
+    pub event: Option<&'a Event>,
+    pub receipt: Receipt,
     pub now: DateTime<Utc>,
     /// When the words were said, which may be long before now.
     pub said_at: DateTime<Tz>,
@@ -72,13 +84,32 @@ impl<'a> Context<'a> {
             wording,
             caller,
             spoken_in: None,
-            key: "",
+            event: None,
+            receipt: Receipt::default(),
             now,
             said_at,
             origin: Origin::Typed,
             writes,
             undo,
         }
+    }
+
+    pub fn event(&self) -> Result<&'a Event> {
+        self.event.context("this action must come as an event")
+    }
+
+    /// The pictures and documents that came with the message.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let heard = self.event.and_then(|event| event.heard.as_ref());
+        heard.into_iter().flat_map(|heard| &heard.files).map(|file| file.path.clone()).collect()
+    }
+
+    /// Queues more work in this event's family, with this caller's rights.
+    pub(super) fn queue(&self, call: Call) -> Result<EventId> {
+        let (key, root) = (format!("more:{}", store::random_name()), Some(self.event()?.root));
+        let caller = Caller { who: Who::Biseo, ..self.caller.clone() };
+        let event = NewEvent { key, caller, sent_at: self.now, body: Body::Call(call), root };
+        inbox::add(self.db, &event, self.now)?.context("its key was taken")
     }
 
     /// Until about four in the morning it is still the day before.
@@ -91,7 +122,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn entry(&self, text: &str) -> Entry {
-        let (id, at) = (EntryId::of(self.key, text), self.said_at.naive_local());
+        let (id, at) =
+            (EntryId::of(self.event.map_or("", Event::first_key), text), self.said_at.naive_local());
         Entry { id, at, origin: self.origin, text: text.to_owned() }
     }
 
@@ -116,7 +148,7 @@ impl<'a> Context<'a> {
     /// Records what has been changed so far, and gives the reply a button that takes it back.
     pub(super) fn undoable(&mut self, reply: Reply, summary: &str) -> Result<Reply> {
         let change = undo::record(self.db, summary, &std::mem::take(&mut self.undo))?;
-        Ok(reply.with_button(self.button("button-undo", &Undo { change: Some(change) })))
+        Ok(reply.with_button(self.button("button-undo", &Undo { changes: vec![change] })))
     }
 
     pub fn button(&self, label: &str, action: &impl Action) -> Button {

@@ -1,6 +1,7 @@
 //! Keeping things, and finding them again.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::braindump::Sort;
@@ -15,14 +16,15 @@ use crate::{say, when};
 pub(super) const LONGEST_ECHO: usize = 600;
 const USUAL_LIMIT: u32 = 5;
 
-#[derive(Serialize, Deserialize)]
+/// Keep a lasting fact, preference or decision, as one sentence that stands on its own.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Remember {
     pub text: String,
 }
 
 impl Action for Remember {
     const NAME: &'static str = "remember";
-    const DOORS: &'static [Door] = &[Door::Message];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let entry = cx.write(Page::Facts, &self.text);
@@ -42,7 +44,7 @@ pub struct Diary {
 
 impl Action for Diary {
     const NAME: &'static str = "diary";
-    const DOORS: &'static [Door] = &[Door::Message];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         cx.write(Page::Diary(cx.today()), &self.text);
@@ -54,7 +56,8 @@ impl Action for Diary {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// Search the owner's memory and diary by keywords. A period such as "last week" narrows it.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Recall {
     pub text: String,
     pub limit: Option<u32>,
@@ -62,7 +65,7 @@ pub struct Recall {
 
 impl Action for Recall {
     const NAME: &'static str = "recall";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         cx.world.memory.refresh(cx.db)?;

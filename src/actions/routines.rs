@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Days, NaiveDate, TimeDelta, Utc};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::braindump::Sort;
@@ -36,12 +37,13 @@ pub fn routine_jobs(config: &Config) -> Result<Vec<Job>, Mistake> {
         .collect()
 }
 
-#[derive(Serialize, Deserialize)]
+/// The owner's day at a glance.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Brief {}
 
 impl Action for Brief {
     const NAME: &'static str = "brief";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Biseo];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Biseo, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let sheet = routines::brief(fresh_desk(cx)?, cx.now.with_timezone(&cx.wording.zone).date_naive())?;
@@ -63,7 +65,8 @@ impl Action for WrapUp {
         let sheet = routines::wrap_up(fresh_desk(cx)?, day)?;
         record(cx, &Page::Daily(day), &sheet);
         let until = when::end_of_day(day, cx.wording.zone);
-        let awaits = Some(Awaited { call: Reflect { day, text: String::new() }.call(), until });
+        let awaits =
+            Some(Awaited { call: Reflect { day, text: String::new() }.call(), until, only_as_reply: false });
         let buttons = vec![cx.button("button-skip", &NeverMind {})];
         Ok(Outcome::Done(Reply { awaits, buttons, ..checklist(cx, sheet) }))
     }

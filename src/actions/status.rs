@@ -1,14 +1,15 @@
 //! How biseo is doing.
 
 use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Days, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Context, Door};
+use crate::agents::runs;
 use crate::chat::{Outcome, Platform, Problem, Reply};
 use crate::config::{Markdown, Wording};
 use crate::store::{effects, inbox, outbox};
-use crate::{say, tasks};
+use crate::{say, tasks, when};
 
 #[derive(Serialize, Deserialize)]
 pub struct Status {}
@@ -48,10 +49,23 @@ impl Action for Status {
 
         let voice_ready = world.voice.is_ready();
         lines.push(say!(words, if voice_ready { "status-voice-ready" } else { "status-voice-missing" }));
+        let (spent, unattended) =
+            runs::spent_since(cx.db, when::end_of_day(cx.today() - Days::new(1), words.zone))?;
+        let working: Vec<String> = runs::open(cx.db)?.into_iter().map(|run| run.errand.label).collect();
+        lines.push(match &world.brain {
+            None => say!(words, "status-no-claude"),
+            Some(brain) => {
+                let [spent, unattended, budget] =
+                    [spent, unattended, brain.limits.daily_budget_usd].map(|dollars| format!("{dollars:.2}"));
+                say!(words, "status-spent", spent = spent, unattended = unattended, budget = budget)
+            }
+        });
+        lines
+            .extend((!working.is_empty()).then(|| say!(words, "status-working", names = working.join(", "))));
         let open_tasks = tasks::open(cx.db, words.zone)?.len();
         lines.push(say!(words, "status-tasks", count = open_tasks));
         // The question itself is an open event, unless it came by the CLI.
-        let waiting = inbox::count_open(cx.db)?.saturating_sub(u32::from(!cx.key.is_empty()));
+        let waiting = inbox::count_open(cx.db)?.saturating_sub(u32::from(cx.event.is_some()));
         let (unwritten, undelivered) =
             (effects::count(cx.db)?, outbox::count_undelivered(cx.db, now - TimeDelta::days(7))?);
         let queues = [
@@ -72,6 +86,7 @@ impl Action for Status {
         lines.push(say!(words, "status-zone", zone = words.zone.name()));
         Ok(Outcome::Done(Reply::new(lines.join("\n")).with_data(serde_json::json!({
             "running": running, "channels": channels, "voice_ready": voice_ready, "open_tasks": open_tasks,
+            "spent_today_usd": spent, "working": working,
             "waiting": waiting, "unsent": unsent, "unwritten": unwritten, "undelivered": undelivered,
         }))))
     }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::undo::Step;
@@ -10,35 +11,39 @@ use crate::chat::{Button, Outcome, Reply, TaskId};
 use crate::config::{Markdown, shorten};
 use crate::routines::Sheet;
 use crate::tasks::{self, Change, State, Task};
-use crate::when::Due;
+use crate::when::{self, Due};
 use crate::{say, sorting};
 
 const MOST_LISTED: usize = 40;
 const LONGEST_ECHO: usize = 200;
 const NOTICEABLY_LATE: TimeDelta = TimeDelta::minutes(5);
 
-#[derive(Serialize, Deserialize)]
+/// Add a task.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct AddTask {
+    /// The task, with its day if it has one: "send the quote by Friday".
     text: String,
 }
 
 impl Action for AddTask {
     const NAME: &'static str = "add_task";
-    const DOORS: &'static [Door] = &[Door::Message];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         add(cx, new_task(cx, &self.text), "task-added")
     }
 }
 
-#[derive(Serialize, Deserialize)]
+/// Set a reminder, which may repeat.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Remind {
+    /// When and what: "2027-04-13 15:00 call the garage", "every Monday at 9 water the plants".
     text: String,
 }
 
 impl Action for Remind {
     const NAME: &'static str = "remind";
-    const DOORS: &'static [Door] = &[Door::Message];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
 
     /// With no time to ring at, it is kept as a task, and a time in reply sets one.
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
@@ -65,15 +70,17 @@ fn add(cx: &mut Context<'_>, task: Task, message: &str) -> Result<Outcome> {
     Ok(Outcome::Done(cx.undoable(reply, &say!(cx.wording, "change-task", task = line))?))
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// List open tasks and reminders, with their ids.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ListTasks {
     /// Only those with these words in their title.
+    #[serde(default)]
     pub text: String,
 }
 
 impl Action for ListTasks {
     const NAME: &'static str = "tasks";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let (zone, wanted) = (cx.wording.zone, self.text.to_lowercase());
@@ -142,6 +149,29 @@ impl Action for ChangeTasks {
         });
         let summary = say!(cx.wording, "change-tasks", titles = titles.collect::<Vec<_>>().join(", "));
         Ok(Outcome::Done(cx.undoable(Reply::new(text), &summary)?))
+    }
+}
+
+/// Finish, drop or move a task.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct ChangeTask {
+    id: TaskId,
+    /// "done", "drop", or its new day or time.
+    to: String,
+}
+
+impl Action for ChangeTask {
+    const NAME: &'static str = "change_task";
+    const DOORS: &'static [Door] = &[Door::Tool];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let change = match (self.to.as_str(), when::read(&self.to, cx.said_at)) {
+            ("done", _) => Change::Done,
+            ("drop", _) => Change::Drop,
+            (_, Some(reading)) => Change::To(reading.due),
+            (_, None) => return Ok(Outcome::failed(say!(cx.wording, "time-unread", text = &self.to))),
+        };
+        ChangeTasks::one(self.id, change).run(cx)
     }
 }
 

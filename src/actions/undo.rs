@@ -1,15 +1,20 @@
 //! Every change can be taken back: by its button, or by `/undo`, the latest first.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Context, Door};
-use crate::chat::{Address, ChangeId, Outcome, TaskId};
+use super::{Action, Context, Door, filing, jobs};
+use crate::agents::questions;
+use crate::chat::{Address, ChangeId, DumpId, Outcome, TaskId};
 use crate::config::Markdown;
 use crate::memory::{EntryId, Page, Write};
 use crate::say;
-use crate::store::{Json, change, chats, row};
+use crate::schedule::prompts::PromptJob;
+use crate::sorting::Item;
+use crate::store::{Json, change, chats, row, value};
 use crate::tasks::{self, Task};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +24,10 @@ pub enum Step {
     RestoreTask(Box<Task>),
     RemoveEntry(Page, EntryId),
     RestoreHome(Option<Address>),
+    RemoveDump(DumpId),
+    RestoreItem(DumpId, usize, Box<Item>),
+    RestoreJob(String, Option<Box<PromptJob>>),
+    StopAllowing(PathBuf, String),
 }
 
 /// `summary` is Markdown.
@@ -29,8 +38,9 @@ pub fn record(db: &Connection, summary: &str, steps: &[Step]) -> Result<ChangeId
 
 #[derive(Serialize, Deserialize)]
 pub struct Undo {
-    /// None is the latest that still stands.
-    pub change: Option<ChangeId>,
+    /// With none, it is the latest that still stands.
+    #[serde(default)]
+    pub changes: Vec<ChangeId>,
 }
 
 impl Action for Undo {
@@ -38,26 +48,37 @@ impl Action for Undo {
     const DOORS: &'static [Door] = &[Door::Message, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        let sql = "UPDATE changes SET undone = 1
-                   WHERE id = coalesce(?, (SELECT id FROM changes WHERE NOT undone ORDER BY id DESC LIMIT 1))
-                   AND NOT undone RETURNING summary, steps";
-        let found: Option<(String, Json<Vec<Step>>)> = row(cx.db, sql, [self.change], |row| row.try_into())?;
-        let Some((summary, Json(steps))) = found else {
-            return Ok(Outcome::done(say!(
-                cx.wording,
-                if self.change.is_some() { "undone-already" } else { "undo-nothing" }
-            )));
-        };
-        for step in steps.into_iter().rev() {
-            match step {
-                Step::RemoveTask(id) => tasks::remove(cx.db, id)?,
-                // A task whose adding was undone meanwhile stays gone.
-                Step::RestoreTask(task) if tasks::get(cx.db, task.id)?.is_none() => {}
-                Step::RestoreTask(task) => tasks::save(cx.db, &task)?,
-                Step::RemoveEntry(page, id) => cx.writes.push(Write::Remove(page, id)),
-                Step::RestoreHome(home) => chats::choose_home(cx.db, home.as_ref())?,
+        let latest = value(cx.db, "SELECT id FROM changes WHERE NOT undone ORDER BY id DESC LIMIT 1", [])?;
+        let mut summaries = Vec::new();
+        for change in self.changes.iter().copied().chain(latest.filter(|_| self.changes.is_empty())).rev() {
+            let sql = "UPDATE changes SET undone = 1 WHERE id = ? AND NOT undone RETURNING summary, steps";
+            if let Some((summary, Json(steps))) =
+                row::<(String, Json<Vec<Step>>)>(cx.db, sql, [change], |row| row.try_into())?
+            {
+                steps.into_iter().rev().try_for_each(|step| take(cx, step))?;
+                summaries.push(summary);
             }
         }
-        Ok(Outcome::done(say!(cx.wording, "undone", summary = Markdown(summary))))
+        Ok(Outcome::done(match (summaries.is_empty(), self.changes.is_empty()) {
+            (false, _) => say!(cx.wording, "undone", summary = Markdown(summaries.join("\n"))),
+            (true, false) => say!(cx.wording, "undone-already"),
+            (true, true) => say!(cx.wording, "undo-nothing"),
+        }))
     }
+}
+
+fn take(cx: &mut Context<'_>, step: Step) -> Result<()> {
+    match step {
+        Step::RemoveTask(id) => tasks::remove(cx.db, id)?,
+        // A task whose adding was undone meanwhile stays gone.
+        Step::RestoreTask(task) if tasks::get(cx.db, task.id)?.is_none() => {}
+        Step::RestoreTask(task) => tasks::save(cx.db, &task)?,
+        Step::RemoveEntry(page, id) => cx.writes.push(Write::Remove(page, id)),
+        Step::RestoreHome(home) => chats::choose_home(cx.db, home.as_ref())?,
+        Step::RemoveDump(dump) => filing::remove_dump(cx, dump)?,
+        Step::RestoreItem(dump, index, item) => drop(filing::replace(cx, dump, index, *item)?),
+        Step::RestoreJob(name, job) => jobs::put(cx.db, &name, job.as_deref())?,
+        Step::StopAllowing(folder, rule) => questions::stop_allowing(cx.db, &folder, &rule)?,
+    }
+    Ok(())
 }

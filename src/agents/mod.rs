@@ -1,3 +1,15 @@
-//! Agents: the models that think for biseo.
+//! Claude Code as the brain: who the agents are, their sessions and runs, and the CLI that does the thinking.
+//! Nothing here knows what an action does: tools are schemas, and the pipeline answers their calls.
 
+mod brain;
+pub mod briefing;
 pub mod claude;
+mod errand;
+mod profile;
+pub mod questions;
+pub mod runs;
+pub mod sessions;
+
+pub use brain::Brain;
+pub use errand::{Errand, Halt, Kind, Project, Said};
+pub use profile::{MAIN, Profile, Staff};

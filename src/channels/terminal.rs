@@ -6,7 +6,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use async_trait::async_trait;
 use nix::sys::termios::{self, SetArg, Termios};
-use rand::distr::{Alphanumeric, SampleString};
 use rustyline::error::ReadlineError;
 use rustyline::{DefaultEditor, ExternalPrinter};
 use tokio::sync::mpsc;
@@ -18,6 +17,8 @@ use crate::chat::{
     Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, Message, MessageId, News,
     Platform, Post, Problem, Said, SendError, Upload, UserId,
 };
+
+use crate::store::random_name;
 
 pub struct Terminal {
     history: PathBuf,
@@ -119,13 +120,7 @@ impl Terminal {
 fn typed_path(typed: &str) -> PathBuf {
     let words = shlex::split(typed).filter(|words| words.len() == 1 && !Path::new(typed.trim()).exists());
     let path = PathBuf::from(words.as_ref().map_or(typed.trim(), |words| &words[0]));
-    let expanded =
-        path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or(path);
-    std::path::absolute(&expanded).unwrap_or(expanded)
-}
-
-fn fresh_id() -> String {
-    Alphanumeric.sample_string(&mut rand::rng(), 16)
+    crate::config::resolve(&path, &std::env::current_dir().unwrap_or_default())
 }
 
 #[async_trait]
@@ -154,7 +149,7 @@ impl Channel for Terminal {
             };
             anyone_there = true;
             let (address, said) = (Address::local(Platform::Terminal), self.understand(line.trim()));
-            let (key, sender) = (format!("terminal:{}", fresh_id()), UserId::new("local"));
+            let (key, sender) = (format!("terminal:{}", random_name()), UserId::new("local"));
             let arrival = Arrival { key, address, direct: true, sender, sent_at: intake.clock.now(), said };
             let answered = self.answered.notified();
             match intake.offer(vec![News::Arrival(arrival)]).await {
@@ -175,7 +170,7 @@ impl Channel for Terminal {
     }
 
     async fn send(&self, post: &Post<'_>) -> Result<MessageId, SendError> {
-        let id = MessageId::new(fresh_id());
+        let id = MessageId::new(random_name());
         self.show(&id, &post.chunk.plain, &post.chunk.plain, post.keys);
         Ok(id)
     }
@@ -202,7 +197,7 @@ impl Channel for Terminal {
 
     async fn send_file(&self, file: &Upload<'_>) -> Result<MessageId, SendError> {
         upload::check(file, self.largest_upload()).await?;
-        let (id, path) = (MessageId::new(fresh_id()), file.path.to_string_lossy());
+        let (id, path) = (MessageId::new(random_name()), file.path.to_string_lossy());
         let path = path.replace(char::is_control, "?");
         self.show(&id, &path, &path, &[]);
         Ok(id)

@@ -79,7 +79,7 @@ pub struct Chunk {
 }
 
 /// A button as the platform sees it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Key {
     pub label: String,
     /// At most 32 ASCII characters, which come back when it is pressed.

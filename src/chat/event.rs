@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Address, EventId, Message, UserId};
+use super::{Caller, EventId, File, Message, ReplyId, RunId};
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -16,9 +16,22 @@ pub struct Event {
     pub body: Body,
     /// What its attachments turned out to hold, once they have been listened to.
     pub heard: Option<Heard>,
+    /// The event that it descends from, such as the request behind a child run; or else itself.
+    pub root: EventId,
+    pub sequel: Option<Sequel>,
+    pub receipt: Receipt,
 }
 
 impl Event {
+    /// The key that every try at it shares.
+    pub fn first_key(&self) -> &str {
+        self.key.split('#').next().unwrap_or_default()
+    }
+
+    pub fn needs_listening(&self) -> bool {
+        self.heard.is_none() && self.message().is_some_and(|message| !message.attachments.is_empty())
+    }
+
     pub fn message(&self) -> Option<&Message> {
         match &self.body {
             Body::Message(message) => Some(message),
@@ -27,21 +40,26 @@ impl Event {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Caller {
-    pub who: Who,
-    /// Where it came from, and so where the reply goes.
-    pub address: Address,
+/// What is left to do for an event once the run that it waits for has ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Sequel {
+    pub run: RunId,
+    pub call: Call,
+    /// Whether later messages in its chat wait for it, as "undo" must wait for a dump to be sorted.
+    pub holds_chat: bool,
+    /// The message whose button began it.
+    pub amending: Option<ReplyId>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Who {
-    Owner(UserId),
-    /// Someone with a shell on this machine.
-    Shell,
-    /// Biseo itself: the schedule, or a notice.
-    Biseo,
+/// How an event was handled, for `/why`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    /// Each hook that did something, and what.
+    pub hooks: Vec<String>,
+    /// The routing rule that decided, and its reason.
+    pub rule: Option<(u8, String)>,
+    pub actions: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,4 +92,7 @@ pub struct Heard {
     pub transcript: String,
     /// For each attachment that gave no words, why not, as Markdown for the owner.
     pub troubles: Vec<String>,
+    /// Pictures and documents, kept for an agent to read.
+    #[serde(default)]
+    pub files: Vec<File>,
 }

@@ -2,7 +2,9 @@
 
 mod address;
 mod arrival;
+mod caller;
 mod channel;
+mod command;
 mod event;
 mod health;
 mod ids;
@@ -11,9 +13,11 @@ mod reply;
 
 pub use address::{Address, ChatId, MessageId, Platform, UserId};
 pub use arrival::{Arrival, Attachment, AttachmentKind, Message, Said};
+pub use caller::{Caller, Grants, Who};
 pub use channel::{Channel, Chunk, DownloadError, Key, MenuEntry, Post, SendError, Upload};
-pub use event::{Body, Call, Caller, Event, Heard, Who};
+pub use command::{Command, Takes};
+pub use event::{Body, Call, Event, Heard, Receipt, Sequel};
 pub use health::{Health, Problem};
-pub use ids::{ChangeId, EventId, ReplyId, TaskId};
+pub use ids::{ChangeId, DumpId, EventId, QuestionId, ReplyId, RunId, SessionId, TaskId};
 pub use intake::{Admission, Intake, News, NotStored, Offer, Roster, ServedChat};
-pub use reply::{Awaited, Button, Outcome, Reply};
+pub use reply::{Awaited, Button, File, Outcome, Reply};

@@ -1,14 +1,16 @@
 //! What biseo says, in no platform's terms.
 
+use std::path::PathBuf;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Call, TaskId};
+use super::{Call, DumpId, RunId, Sequel, TaskId};
 
 /// A reply's question belongs to this choice, as do its plain buttons.
 const MAIN_CHOICE: u16 = 0;
 
-/// How an event ends. There is no way to end one with nothing.
+/// What becomes of an event. There is no way to end one with nothing.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
     Done(Reply),
@@ -16,6 +18,8 @@ pub enum Outcome {
     Failed(Reply),
     /// Nothing is sent, for this recorded reason.
     Silent(&'static str),
+    /// It stays open until a run has ended.
+    Later(Sequel),
 }
 
 impl Outcome {
@@ -40,6 +44,14 @@ pub struct Reply {
     pub items: Vec<Option<TaskId>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub awaits: Option<Awaited>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<File>,
+    /// The brain dump that it lists, which the owner may correct.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dump: Option<DumpId>,
+    /// The run that wrote it. Short answers go back to that agent, and not to an older list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<RunId>,
     /// The same answer for programs, as `--json` prints it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<serde_json::Value>,
@@ -61,7 +73,10 @@ impl Reply {
 
     /// Whether there is anything in it left to answer.
     pub fn is_open(&self) -> bool {
-        self.awaits.is_some() || !self.items.is_empty() || self.buttons.iter().any(|button| !button.spent)
+        self.awaits.is_some()
+            || self.author.is_some()
+            || !self.items.is_empty()
+            || self.buttons.iter().any(|button| !button.spent)
     }
 
     /// Uses a button up, along with the others of its choice.
@@ -92,6 +107,15 @@ pub struct Button {
     /// number can be pressed again and again, and answers in a message of its own.
     pub choice: Option<u16>,
     pub spent: bool,
+    /// The list in `replies.toml` of other ways to say it, when that is not its action's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub path: PathBuf,
 }
 
 impl Button {
@@ -100,11 +124,15 @@ impl Button {
     }
 
     pub fn in_choice(choice: u16, label: String, call: Call) -> Self {
-        Self { label, call, choice: Some(choice), spent: false }
+        Self { label, call, choice: Some(choice), spent: false, meaning: None }
     }
 
     pub fn repeatable(label: String, call: Call) -> Self {
-        Self { label, call, choice: None, spent: false }
+        Self { label, call, choice: None, spent: false, meaning: None }
+    }
+
+    pub fn meaning(self, meaning: &str) -> Self {
+        Self { meaning: Some(meaning.to_owned()), ..self }
     }
 }
 
@@ -114,4 +142,7 @@ pub struct Awaited {
     /// Takes the answer as its `text`.
     pub call: Call,
     pub until: DateTime<Utc>,
+    /// It comes from the background while the chat goes on, so only a reply to it is its answer.
+    #[serde(default)]
+    pub only_as_reply: bool,
 }

@@ -1,21 +1,22 @@
 //! How a command reaches the pipeline: over the running service's socket, as lines of JSON, or by taking the
 //! home's lock itself.
 
+use std::io::IsTerminal;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
-use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::app::{App, Role};
 use crate::channels::markup;
-use crate::chat::Reply;
+use crate::chat::{Key, Reply};
 use crate::clock::Clock;
 use crate::config::{Config, Home, LockError};
 use crate::pipeline::{Pipeline, Request, Response};
@@ -24,8 +25,8 @@ use crate::pipeline::{Pipeline, Request, Response};
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub enum Link {
-    Service(Lines<BufReader<OwnedReadHalf>>, OwnedWriteHalf),
-    Alone(App),
+    Service(PathBuf),
+    Alone { app: App, _working: DropGuard },
 }
 
 impl Link {
@@ -33,15 +34,19 @@ impl Link {
         let began = Instant::now();
         loop {
             let error = match App::open(home, config, Clock::System, Role::Command).await {
-                Ok(app) => return Ok(Self::Alone(app)),
+                Ok(app) => {
+                    let (pipeline, stop) = (Arc::clone(&app.pipeline), CancellationToken::new());
+                    let _working = stop.clone().drop_guard();
+                    tokio::spawn(async move { pipeline.work(&stop).await });
+                    return Ok(Self::Alone { app, _working });
+                }
                 Err(error) => error,
             };
             let Some(LockError::Held { holder, .. }) = error.downcast_ref() else { return Err(error) };
             if let Some(socket) = holder.as_ref().and_then(|holder| holder.socket.as_ref())
-                && let Ok(stream) = UnixStream::connect(socket).await
+                && UnixStream::connect(socket).await.is_ok()
             {
-                let (reading, writing) = stream.into_split();
-                return Ok(Self::Service(BufReader::new(reading).lines(), writing));
+                return Ok(Self::Service(socket.clone()));
             }
             if began.elapsed() > PATIENCE {
                 return Err(error);
@@ -51,35 +56,64 @@ impl Link {
     }
 
     /// The final reply, as an error if it says that something failed. Earlier ones go to stderr.
-    pub async fn request(&mut self, request: Request) -> Result<Result<Reply, Reply>> {
-        let last = |response| match response {
-            Response::Meanwhile(reply) => {
-                eprintln!("{}", markup::plain(&reply.text));
-                None
-            }
-            Response::Done(reply) => Some(Ok(reply)),
-            Response::Failed(reply) => Some(Err(reply)),
-        };
-        match self {
-            Self::Service(lines, writing) => {
-                send(writing, &request).await?;
-                while let Some(line) = lines.next_line().await? {
-                    if let Some(reply) = last(serde_json::from_str(&line)?) {
-                        return Ok(reply);
+    pub async fn request(&self, request: Request) -> Result<Result<Reply, Reply>> {
+        let mut responses = self.send(request).await?;
+        while let Some(response) = responses.recv().await {
+            match response {
+                Response::Meanwhile(reply) => eprintln!("{}", in_words(&reply)),
+                Response::Question(reply, keys) => {
+                    eprintln!("{}", in_words(&reply));
+                    if let Some(key) = tokio::task::spawn_blocking(move || choose(keys)).await? {
+                        self.send(Request::Press(key.data)).await?.recv().await;
                     }
                 }
-            }
-            Self::Alone(app) => {
-                let mut responses = start(&app.pipeline, request);
-                while let Some(response) = responses.recv().await {
-                    if let Some(reply) = last(response) {
-                        return Ok(reply);
-                    }
-                }
+                Response::Done(reply) => return Ok(Ok(reply)),
+                Response::Failed(reply) => return Ok(Err(reply)),
             }
         }
         bail!("biseo stopped before it answered. What it had taken in is handled when it next runs")
     }
+
+    async fn send(&self, request: Request) -> Result<mpsc::UnboundedReceiver<Response>> {
+        let mut stream = match self {
+            Self::Alone { app, .. } => return Ok(start(&app.pipeline, request)),
+            Self::Service(socket) => {
+                UnixStream::connect(socket).await.context("biseo has just stopped. Try again")?
+            }
+        };
+        write_line(&mut stream, &request).await?;
+        let (responding, responses) = mpsc::unbounded_channel();
+        tokio::spawn(async move {
+            let mut lines = BufReader::new(stream).lines();
+            while let Some(line) = lines.next_line().await.ok()? {
+                responding.send(serde_json::from_str(&line).ok()?).ok()?;
+            }
+            Some(())
+        });
+        Ok(responses)
+    }
+}
+
+/// A reply's text, and the path of each of its files.
+pub fn in_words(reply: &Reply) -> String {
+    let files = reply.files.iter().map(|file| file.path.display().to_string());
+    [markup::plain(&reply.text)].into_iter().chain(files).collect::<Vec<_>>().join("\n")
+}
+
+/// With nobody at the terminal, or no clear answer, it is the last key: no.
+fn choose(mut keys: Vec<Key>) -> Option<Key> {
+    let mut typed = String::new();
+    if std::io::stdin().is_terminal() {
+        eprint!(
+            "{}> ",
+            (1..).zip(&keys).map(|(number, key)| format!("[{number}] {}  ", key.label)).collect::<String>()
+        );
+        std::io::stdin().read_line(&mut typed).ok();
+    } else {
+        eprintln!("{} (stdin is not a terminal)", keys.last()?.label);
+    }
+    let index = typed.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    index.and_then(|index| keys.get(index).cloned()).or_else(|| keys.pop())
 }
 
 /// The caller holds the home's lock, so a socket that is already there is a dead one.
@@ -93,7 +127,7 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
 pub async fn serve(listener: UnixListener, pipeline: Arc<Pipeline>) {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(converse(stream, Arc::clone(&pipeline)))),
+            Ok((stream, _)) => drop(tokio::spawn(answer(stream, Arc::clone(&pipeline)))),
             Err(error) => {
                 tracing::warn!("a command could not connect: {error}");
                 tokio::time::sleep(Duration::from_secs(1)).await;
@@ -102,14 +136,16 @@ pub async fn serve(listener: UnixListener, pipeline: Arc<Pipeline>) {
     }
 }
 
-async fn converse(stream: UnixStream, pipeline: Arc<Pipeline>) -> Result<()> {
+/// One request to a connection. The pipeline notices when the caller hangs up.
+async fn answer(stream: UnixStream, pipeline: Arc<Pipeline>) -> Result<()> {
     let (reading, mut writing) = stream.into_split();
     let mut lines = BufReader::new(reading).lines();
-    while let Some(line) = lines.next_line().await? {
-        let mut responses = start(&pipeline, serde_json::from_str(&line)?);
-        while let Some(response) = responses.recv().await {
-            send(&mut writing, &response).await?;
-        }
+    let Some(line) = lines.next_line().await? else { return Ok(()) };
+    let mut responses = start(&pipeline, serde_json::from_str(&line)?);
+    while let Some(response) =
+        tokio::select! { response = responses.recv() => response, _ = lines.next_line() => None }
+    {
+        write_line(&mut writing, &response).await?;
     }
     Ok(())
 }
@@ -120,10 +156,9 @@ fn start(pipeline: &Arc<Pipeline>, request: Request) -> mpsc::UnboundedReceiver<
     responses
 }
 
-async fn send(writing: &mut OwnedWriteHalf, value: &impl Serialize) -> Result<()> {
+async fn write_line(to: &mut (impl AsyncWrite + Unpin), value: &impl Serialize) -> Result<()> {
     let line = serde_json::to_string(value)? + "\n";
-    writing
-        .write_all(line.as_bytes())
+    to.write_all(line.as_bytes())
         .await
         .map_err(|error| anyhow::anyhow!("the connection to biseo broke: {error}"))
 }

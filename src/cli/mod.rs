@@ -7,6 +7,7 @@ mod project;
 mod requests;
 mod route;
 mod run;
+mod schedule;
 mod times;
 mod transcribe;
 
@@ -55,9 +56,9 @@ enum Command {
     Model(model::Args),
     /// Show how the time in a sentence is read
     When(times::When),
-    /// Work with cron schedules
+    /// Run prompts on a schedule
     #[command(subcommand)]
-    Schedule(times::Schedule),
+    Schedule(schedule::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -100,7 +101,7 @@ impl Cli {
             }
             Command::Model(args) => model::run(args, voice_settings(&home, &config)?, self.json).await,
             Command::When(when) => when.run(&config, self.json),
-            Command::Schedule(schedule) => schedule.run(&config, self.json),
+            Command::Schedule(schedule) => schedule.run(&home, &config, self.json).await,
         }
     }
 }

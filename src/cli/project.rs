@@ -29,10 +29,10 @@ impl Project {
     pub fn run(self, home: &Home, json: bool) -> Result<ExitCode> {
         match self {
             Self::Add { dir, name } => {
-                let added = add_project(&home.registry(), &dir, name.as_deref())?;
+                let added = add_project(&home.registry(), &dir, name.as_deref(), crate::actions::commands())?;
                 print(if json { serde_json::to_string(&added)? } else { describe(&added) })?;
             }
-            Self::List => list(&Registry::load(&home.registry())?, json)?,
+            Self::List => list(&Registry::load(&home.registry(), crate::actions::commands())?, json)?,
         }
         Ok(ExitCode::SUCCESS)
     }

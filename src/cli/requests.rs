@@ -7,10 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 
-use super::link::Link;
+use super::link::{Link, in_words};
 use super::output::print;
 use crate::actions::{Action, BrainDump, ListTasks, Recall, Status};
-use crate::channels::markup;
 use crate::chat::UserId;
 use crate::config::{Config, Home};
 use crate::pipeline::Request;
@@ -62,22 +61,7 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
-        let requests = self.requests()?;
-        let mut link = Link::open(home, config).await?;
-        for request in requests {
-            let answer = link.request(request).await?;
-            let (Ok(reply) | Err(reply)) = &answer;
-            let text = markup::plain(&reply.text);
-            match (json, &reply.data) {
-                (true, Some(data)) => print(data)?,
-                (true, None) => print(serde_json::json!({ "ok": answer.is_ok(), "text": text }))?,
-                (false, _) => print(text)?,
-            }
-            if answer.is_err() {
-                return Ok(ExitCode::FAILURE);
-            }
-        }
-        Ok(ExitCode::SUCCESS)
+        send_all(self.requests()?, home, config, json).await
     }
 
     fn requests(self) -> Result<Vec<Request>> {
@@ -88,8 +72,7 @@ impl Command {
                 Request::Ask { text: text.join(" "), voice: Some(voice) }
             }
             Self::Braindump { text, dry_run } => {
-                let call = BrainDump { text: text_from(&text)?, dry_run }.call();
-                if dry_run { Request::Look(call) } else { Request::Do(call) }
+                Request::Do(BrainDump { text: text_from(&text)?, dry_run }.call())
             }
             Self::Recall { query, limit } => {
                 let recall = |text| Request::Look(Recall { text, limit }.call());
@@ -106,6 +89,24 @@ impl Command {
             Self::Pair { remove } => remove.map_or(Request::Pair, |user| Request::Unpair(UserId::new(user))),
         }])
     }
+}
+
+/// Prints each reply, and stops at the first that failed.
+pub async fn send_all(requests: Vec<Request>, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
+    let link = Link::open(home, config).await?;
+    for request in requests {
+        let answer = link.request(request).await?;
+        let (Ok(reply) | Err(reply)) = &answer;
+        match (json, &reply.data) {
+            (true, Some(data)) => print(data)?,
+            (true, None) => print(serde_json::json!({ "ok": answer.is_ok(), "text": in_words(reply) }))?,
+            (false, _) => print(in_words(reply))?,
+        }
+        if answer.is_err() {
+            return Ok(ExitCode::FAILURE);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn text_from(words: &[String]) -> Result<String> {

@@ -22,7 +22,7 @@ pub struct Route {
 
 impl Route {
     pub fn run(self, home: &Home, json: bool) -> Result<ExitCode> {
-        let registry = Registry::load(&home.registry())?;
+        let registry = Registry::load(&home.registry(), crate::actions::commands())?;
         if self.check {
             return check(&registry, json);
         }

@@ -10,17 +10,21 @@ use tokio_util::sync::CancellationToken;
 
 use super::link;
 use super::output::print;
+use crate::agents::{MAIN, Staff};
 use crate::app::{App, Role};
 use crate::channels::markup;
 use crate::clock::Clock;
-use crate::config::{Config, Home};
+use crate::config::{COMMENTED_DEFAULTS, Config, Home, offer_file};
 use crate::pipeline::CODE_LASTS;
 use crate::say;
 
 pub async fn run(home: &Home, config: &Config) -> Result<ExitCode> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let app = App::open(home, config, Clock::System, Role::Service).await?;
-    Config::offer_defaults(&home.config());
+    offer_file(&home.config(), COMMENTED_DEFAULTS);
+    if let (Some(_), Some(preset)) = (&config.claude, Staff::preset(MAIN)) {
+        offer_file(&home.agents().join(format!("{MAIN}.toml")), preset);
+    }
     let socket = app.lock.holder.socket.as_deref();
     if let Some(socket) = socket {
         tokio::spawn(link::serve(link::listen(socket)?, Arc::clone(&app.pipeline)));

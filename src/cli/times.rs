@@ -1,15 +1,14 @@
-//! `biseo when` and `biseo schedule next`: how times are read. Neither touches the home.
+//! `biseo when`, and times as arguments.
 
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use chrono::{DateTime, Datelike, NaiveDateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Datelike, NaiveDateTime, Utc};
 use chrono_tz::Tz;
-use clap::{Args, Subcommand};
+use clap::Args;
 
 use super::output::print;
 use crate::config::Config;
-use crate::schedule::Cron;
 use crate::when;
 
 #[derive(Args)]
@@ -45,37 +44,11 @@ impl When {
     }
 }
 
-#[derive(Subcommand)]
-pub enum Schedule {
-    /// Print the next runs of a cron expression
-    #[command(after_help = "Example:\n  biseo schedule next \"0 9 * * 1-5\" --count 3")]
-    Next {
-        #[arg(value_name = "EXPR")]
-        cron: Cron,
-        /// Start from this time in your zone
-        #[arg(long, value_name = "LOCAL_TIME", value_parser = local_time)]
-        from: Option<NaiveDateTime>,
-        #[arg(long, value_name = "N", default_value_t = 5)]
-        count: usize,
-    },
-}
-
-impl Schedule {
-    pub fn run(self, config: &Config, json: bool) -> Result<ExitCode> {
-        let (Self::Next { cron, from, count }, zone) = (self, config.zone());
-        for run in cron.runs_after(or_now(from, zone), zone).take(count) {
-            let run = run.with_timezone(&zone).to_rfc3339_opts(SecondsFormat::Secs, false);
-            print(if json { serde_json::to_string(&run)? } else { run })?;
-        }
-        Ok(ExitCode::SUCCESS)
-    }
-}
-
-fn or_now(local: Option<NaiveDateTime>, zone: Tz) -> DateTime<Utc> {
+pub fn or_now(local: Option<NaiveDateTime>, zone: Tz) -> DateTime<Utc> {
     local.map_or_else(Utc::now, |local| when::instant(local, zone))
 }
 
-fn local_time(text: &str) -> Result<NaiveDateTime, &'static str> {
+pub fn local_time(text: &str) -> Result<NaiveDateTime, &'static str> {
     let text = text.trim().replace(' ', "T");
     let time = NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M").or_else(|_| text.parse());
     time.ok()

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -74,6 +74,17 @@ impl Home {
         self.0.join("registry.yaml")
     }
 
+    pub fn agents(&self) -> PathBuf {
+        self.0.join("agents")
+    }
+
+    /// Beside the home and never in it, so that an agent's own folder is not among the owner's secrets.
+    pub fn workspace(&self, agent: &str) -> PathBuf {
+        let mut folder = self.0.clone().into_os_string();
+        folder.push("-workspaces");
+        PathBuf::from(folder).join(agent)
+    }
+
     pub fn database(&self) -> PathBuf {
         self.0.join("biseo.db")
     }
@@ -86,7 +97,7 @@ impl Home {
         self.0.join("models")
     }
 
-    /// Where a downloaded file waits until its transcript is stored.
+    /// Where audio waits until its transcript is stored, and a file until it is delivered.
     pub fn attachments(&self) -> PathBuf {
         self.0.join("attachments")
     }
@@ -116,5 +127,23 @@ impl Home {
         let json = serde_json::to_vec(&holder).map_err(|error| failed(error.into()))?;
         file.set_len(0).and_then(|()| file.write_all(&json)).map_err(failed)?;
         Ok(HomeLock { holder, _file: file, _socket_folder: socket_folder })
+    }
+}
+
+/// Leaves a file of defaults for the owner to edit, unless there is one. Biseo works the same without it.
+pub fn offer_file(file: &Path, defaults: &str) {
+    let _ = file.parent().map(fs::create_dir_all);
+    if let Ok(mut new) = File::options().write(true).create_new(true).mode(0o600).open(file)
+        && new.write_all(defaults.as_bytes()).is_err()
+    {
+        let _ = fs::remove_file(file);
+    }
+}
+
+/// A path as a person writes it in a file in `folder`: `~` is their home, and a relative one starts there.
+pub fn resolve(written: &Path, folder: &Path) -> PathBuf {
+    match (written.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => folder.join(written),
     }
 }

@@ -63,6 +63,11 @@ impl Source {
         Err(Mistake { file: file.to_owned(), line: None, key: None, problem })
     }
 
+    /// Text that the binary embeds in place of `file`.
+    pub fn of(file: &Path, text: &str) -> Self {
+        Self { file: file.to_owned(), text: text.to_owned() }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -2,12 +2,14 @@
 
 mod home;
 mod mistake;
+mod reloading;
 mod secret;
 mod settings;
 mod wording;
 
-pub use home::{Holder, Home, HomeLock, LockError};
+pub use home::{Holder, Home, HomeLock, LockError, offer_file, resolve};
 pub use mistake::{Mistake, Source, nearest};
+pub use reloading::Reloading;
 pub use secret::Secret;
-pub use settings::{ChannelConfig, Config, Routines, VoiceConfig};
+pub use settings::{COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, Routines, VoiceConfig};
 pub use wording::{Argument, Language, Markdown, Wording, escape, shorten};

@@ -1,8 +1,8 @@
 //! `config.toml`. Every key is optional, and an unknown one is a mistake.
 
-use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
 
 use chrono_tz::{TZ_VARIANTS, Tz};
 use serde::de::Error;
@@ -12,7 +12,7 @@ use url::Url;
 use super::{Language, Mistake, Secret, Source, nearest};
 use crate::chat::{Platform, UserId};
 
-const COMMENTED_DEFAULTS: &str = include_str!("../../config/config.toml");
+pub const COMMENTED_DEFAULTS: &str = include_str!("../../config/config.toml");
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -24,6 +24,8 @@ pub struct Config {
     pub telegram: ChannelConfig,
     pub voice: VoiceConfig,
     pub routines: Routines,
+    /// Without it, no model is ever called.
+    pub claude: Option<ClaudeConfig>,
     #[serde(skip)]
     pub source: Source,
 }
@@ -57,6 +59,36 @@ impl Default for VoiceConfig {
     fn default() -> Self {
         let languages = vec!["ko".into(), "en".into()];
         Self { model: "small".into(), vad_model: "silero".into(), languages, hub_url: None }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ClaudeConfig {
+    pub command: PathBuf,
+    pub env: BTreeMap<String, Secret>,
+    /// Whether it gets `HOME`, `PATH` and the like from biseo's environment.
+    pub inherit_env: bool,
+    /// For work that nobody asked for just now, by Claude Code's own estimate.
+    #[serde(deserialize_with = "dollars")]
+    pub daily_budget_usd: f64,
+    pub timeout_minutes: NonZeroU32,
+    pub max_background: NonZeroU32,
+    pub approval_minutes: NonZeroU32,
+}
+
+impl Default for ClaudeConfig {
+    fn default() -> Self {
+        let count = |number| NonZeroU32::new(number).unwrap_or(NonZeroU32::MIN);
+        Self {
+            command: "claude".into(),
+            env: BTreeMap::new(),
+            inherit_env: true,
+            daily_budget_usd: 5.0,
+            timeout_minutes: count(45),
+            max_background: count(4),
+            approval_minutes: count(60),
+        }
     }
 }
 
@@ -94,14 +126,6 @@ impl Config {
             channel.token = token.or(channel.token.take());
         }
         self
-    }
-
-    /// Leaves a file of commented defaults for the owner to edit, unless there is one.
-    pub fn offer_defaults(file: &Path) {
-        if let Ok(mut new) = std::fs::File::options().write(true).create_new(true).mode(0o600).open(file) {
-            // It holds only comments, so biseo works the same without it.
-            let _ = new.write_all(COMMENTED_DEFAULTS.as_bytes());
-        }
     }
 
     pub fn zone(&self) -> Tz {
@@ -162,6 +186,11 @@ fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Err
     })
 }
 
+fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let amount = f64::deserialize(deserializer).ok().filter(|amount| *amount >= 0.0);
+    amount.ok_or_else(|| D::Error::custom("this should be a number of dollars, such as 5 or 2.5"))
+}
+
 fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
     let url = Url::parse(&String::deserialize(deserializer)?).ok();
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -198,7 +227,7 @@ mod tests {
         assert!(!said.contains("secret"));
         insta::assert_snapshot!(said, @r#"
         config.toml, line 3, `telegram.tokn`: there is no such key. Did you mean `token`?
-        config.toml, line 1, `weather`: there is no such key here. Remove it, or use one of: timezone, language, discord, telegram, voice, routines
+        config.toml, line 1, `weather`: there is no such key here. Remove it, or use one of: timezone, language, discord, telegram, voice, routines, claude
         config.toml, line 1, `timezone`: there is no such time zone. Did you mean "Asia/Seoul"?
         config.toml, line 1, `language`: biseo writes in "ko" or "en". What you speak goes in `voice.languages`
         config.toml, line 2, `discord.owners`: an owner is a numeric user id, not a name. If you don't know yours, leave this out and pair

@@ -20,6 +20,7 @@ static CUES: LazyLock<Cues> =
 pub fn keep_speech(cx: &mut Context<'_>, prompt: &Prompt) {
     if prompt.spoken {
         cx.keep_in_diary(&prompt.text);
+        cx.receipt.hooks.push("auto-memory: kept in the diary".to_owned());
     }
 }
 

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
+use tokio::sync::watch;
 
 use crate::actions::World;
+use crate::agents::MAIN;
 use crate::channels::Backoff;
-use crate::chat::{Attachment, AttachmentKind, Channel, DownloadError, Event, Heard, Message, Reply};
+use crate::chat::{Attachment, AttachmentKind, Channel, DownloadError, Event, File, Heard, Message, Reply};
 use crate::config::{Wording, shorten};
 use crate::memory::{EntryId, Origin};
-use crate::say;
 use crate::voice::{self, AudioError, VoiceError};
+use crate::{say, store};
 
 const DOWNLOAD_TRIES: u32 = 5;
 
@@ -28,7 +30,7 @@ pub struct Prompt {
 
 impl Prompt {
     pub fn new(message: &Message, heard: Option<&Heard>) -> Self {
-        let Heard { transcript, troubles } = heard.cloned().unwrap_or_default();
+        let Heard { transcript, troubles, .. } = heard.cloned().unwrap_or_default();
         let spoken = !transcript.is_empty();
         let origin = match (message.forwarded, spoken) {
             (true, _) => Origin::Forwarded,
@@ -40,21 +42,21 @@ impl Prompt {
     }
 }
 
-pub fn must_listen(event: &Event) -> bool {
-    event.heard.is_none() && event.message().is_some_and(|message| !message.attachments.is_empty())
-}
-
 pub struct Listener<'a> {
     pub world: &'a World,
     /// None if the message's channel is not running.
     pub channel: Option<&'a dyn Channel>,
-    pub folder: &'a Path,
     pub event: &'a Event,
+    /// To prime the recogniser with.
+    pub names: Vec<String>,
+    pub progress: watch::Sender<voice::Heard>,
     /// Sends word of a long wait.
     pub tell: &'a (dyn Fn(Reply) -> BoxFuture<'a, ()> + Sync),
 }
 
 enum Unheard {
+    /// It is for an agent to read.
+    NotAudio(PathBuf),
     /// It never will be: the rest of the message goes on without it.
     Ever(String),
     /// It may be on another try, so the whole message is kept for one.
@@ -64,16 +66,17 @@ enum Unheard {
 impl Listener<'_> {
     /// The error is Markdown that says why the message is worth another try.
     pub async fn listen(&self) -> Result<Heard, String> {
-        let (mut said, mut troubles) = (Vec::new(), Vec::new());
+        let (mut said, mut troubles, mut files) = (Vec::new(), Vec::new(), Vec::new());
         for (index, attachment) in self.attachments().iter().enumerate() {
             match self.transcribe(attachment, self.kept_at(index)).await {
                 Ok(text) => said.push(text),
+                Err(Unheard::NotAudio(path)) => files.push(self.hand_to_agent(attachment, &path).await?),
                 Err(Unheard::Ever(why)) if troubles.contains(&why) => {}
                 Err(Unheard::Ever(why)) => troubles.push(why),
                 Err(Unheard::ThisTime(why)) => return Err(why),
             }
         }
-        Ok(Heard { transcript: said.join("\n"), troubles })
+        Ok(Heard { transcript: said.join("\n"), troubles, files })
     }
 
     /// The audio is kept until its transcript is stored, and no longer.
@@ -88,34 +91,63 @@ impl Listener<'_> {
     }
 
     fn kept_at(&self, index: usize) -> PathBuf {
-        self.folder.join(format!("{}-{index}", EntryId::of(&self.event.key, "")))
+        self.world.home.attachments().join(format!("{}-{index}", EntryId::of(self.event.first_key(), "")))
+    }
+
+    /// Copies a file into the workspace, since the home is closed to agents.
+    async fn hand_to_agent(&self, attachment: &Attachment, kept_at: &Path) -> Result<File, String> {
+        let written = attachment.name.as_deref().and_then(|name| Path::new(name).file_name()?.to_str());
+        let name = shorten(written.unwrap_or("picture.jpg"), 60).into_owned();
+        let folder = self.world.home.workspace(MAIN).join("received").join(store::random_name());
+        let path = folder.join(&name);
+        let copied = async {
+            tokio::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).await?;
+            tokio::fs::copy(kept_at, &path).await
+        };
+        copied.await.map_err(|error| say!(self.world.wording, "download-failed", why = error.to_string()))?;
+        Ok(File { name, path })
     }
 
     async fn transcribe(&self, attachment: &Attachment, kept_at: PathBuf) -> Result<String, Unheard> {
-        let World { voice, wording, .. } = self.world;
+        let World { voice, wording, brain, .. } = self.world;
         match attachment.kind {
-            AttachmentKind::Picture => return Err(Unheard::Ever(say!(wording, "picture-unread"))),
+            AttachmentKind::Picture if brain.is_none() => {
+                return Err(Unheard::Ever(say!(wording, "picture-unread")));
+            }
             AttachmentKind::Voice => voice.warm_up(),
-            AttachmentKind::File => {}
+            AttachmentKind::Picture | AttachmentKind::File => {}
         }
         let path = if self.event.caller.address.platform.is_local() {
             PathBuf::from(&attachment.locator)
         } else {
             self.download(attachment, &kept_at).await.map(|()| kept_at)?
         };
+        if attachment.kind == AttachmentKind::Picture {
+            return Err(Unheard::NotAudio(path));
+        }
         let failed = |error| explain(wording, attachment, error);
+        // Something that is not audio is no reason to fetch a model.
+        if attachment.kind != AttachmentKind::Voice || !voice.is_ready() {
+            let probed = path.clone();
+            match tokio::task::spawn_blocking(move || voice::probe(&probed)).await.unwrap_or(Ok(())) {
+                Err(AudioError::Unreadable(_))
+                    if brain.is_some() && attachment.kind != AttachmentKind::Voice =>
+                {
+                    return Err(Unheard::NotAudio(path));
+                }
+                probed => probed.map_err(|error| failed(VoiceError::Audio(error)))?,
+            }
+        }
         if !voice.is_ready() {
-            // Something that is not audio is no reason to fetch a model.
-            let probed = tokio::task::spawn_blocking({
-                let path = path.clone();
-                move || voice::probe(&path)
-            });
-            probed.await.unwrap_or(Ok(())).map_err(|error| failed(VoiceError::Audio(error)))?;
             (self.tell)(Reply::new(say!(wording, "model-fetching"))).await;
         }
         voice.fetch(voice::progress_bar()).await.map_err(|error| failed(VoiceError::Model(error)))?;
         match voice
-            .transcribe(voice::Request { path, ..voice::Request::default() })
+            .transcribe(voice::Request {
+                path,
+                names: self.names.clone(),
+                progress: Some(self.progress.clone()),
+            })
             .await
             .map_err(failed)?
             .text
@@ -138,7 +170,7 @@ impl Listener<'_> {
             if attachment.size.is_some_and(|size| size > voice::MAX_BYTES) {
                 return Err(DownloadError::TooLarge { limit: voice::MAX_BYTES });
             }
-            tokio::fs::create_dir_all(self.folder).await?;
+            tokio::fs::create_dir_all(self.world.home.attachments()).await?;
             channel.download(attachment, &partial, voice::MAX_BYTES).await?;
             Ok(tokio::fs::rename(&partial, target).await?)
         };

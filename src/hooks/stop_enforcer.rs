@@ -4,10 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use rusqlite::Connection;
 
-use crate::actions::{Action, Retry};
-use crate::chat::{Button, Event, Outcome, Platform, Reply, ReplyId};
-use crate::config::{Markdown, Wording, shorten};
-use crate::say;
+use crate::chat::{Event, Outcome, Platform, Reply, ReplyId, Sequel, Who};
 use crate::store::inbox::{self, Ending};
 use crate::store::outbox::{self, Placement};
 
@@ -28,28 +25,45 @@ pub fn settle(
         Outcome::Done(reply) => (Ending::Done, Some(reply)),
         Outcome::Failed(reply) => (Ending::Failed, Some(reply)),
         Outcome::Silent(reason) => (Ending::Silent(reason), None),
+        Outcome::Later(sequel) => {
+            if let Some(pressed) = amending {
+                outbox::add(
+                    db,
+                    Some(event.id),
+                    &event.caller.address,
+                    &Reply::default(),
+                    Placement::Amending(pressed),
+                    now,
+                )?;
+            }
+            // An edit notifies nobody, so an answer that may take a while is a message of its own.
+            return inbox::wait(
+                db,
+                event.id,
+                &Sequel { amending: amending.filter(|_| sequel.holds_chat), ..sequel },
+            );
+        }
     };
     if let Some(mut reply) = reply {
         let address = &event.caller.address;
-        reply.data.take_if(|_| address.platform != Platform::Cli);
-        let placement = amending.map_or_else(|| placement(event, now), Placement::Amending);
+        let placement =
+            amending.map_or_else(|| placement(db, event, now), |earlier| Ok(Placement::Amending(earlier)))?;
+        reply.data.take_if(|_| address.platform != Platform::Cli && placement != Placement::Returned);
         outbox::add(db, Some(event.id), address, &reply, placement, now)?;
     }
     inbox::end(db, event.id, ending, now)
 }
 
-pub fn placement(event: &Event, now: DateTime<Utc>) -> Placement {
-    let unclear =
-        event.message().filter(|message| !message.attachments.is_empty() || now - event.sent_at > PROMPT);
-    unclear.and_then(|message| message.id.clone()).map_or(Placement::Alone, Placement::InReplyTo)
-}
-
-/// Says why an event could not be handled. The event is kept, and the button queues it again.
-pub fn failure(wording: &Wording, event: &Event, why: String) -> Outcome {
-    let text = match event.message().map(|message| message.text.as_str()) {
-        None | Some("") => why,
-        Some(text) => say!(wording, "failed-message", why = Markdown(why), text = &*shorten(text, 200)),
+/// A result that comes later quotes the request that it descends from.
+pub fn placement(db: &Connection, event: &Event, now: DateTime<Utc>) -> Result<Placement> {
+    let quoted = match event.message() {
+        _ if matches!(event.caller.who, Who::Run(_)) => return Ok(Placement::Returned),
+        Some(message) if message.attachments.is_empty() && now - event.sent_at <= PROMPT => None,
+        Some(message) => message.id.clone(),
+        None if event.root == event.id => None,
+        None => inbox::get(db, event.root)?
+            .filter(|root| root.caller.address == event.caller.address)
+            .and_then(|root| root.message()?.id.clone()),
     };
-    let retry = Button::once(say!(wording, "button-retry"), Retry { event: event.id }.call());
-    Outcome::Failed(Reply::new(text).with_button(retry))
+    Ok(quoted.map_or(Placement::Alone, Placement::InReplyTo))
 }

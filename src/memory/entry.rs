@@ -29,17 +29,19 @@ pub enum Origin {
     Typed,
     Voice,
     Forwarded,
+    Agent,
     Biseo,
 }
 
 impl Origin {
-    const ALL: [Self; 4] = [Self::Typed, Self::Voice, Self::Forwarded, Self::Biseo];
+    const ALL: [Self; 5] = [Self::Typed, Self::Voice, Self::Forwarded, Self::Agent, Self::Biseo];
 
     fn word(self) -> &'static str {
         match self {
             Self::Typed => "typed",
             Self::Voice => "voice",
             Self::Forwarded => "forwarded",
+            Self::Agent => "agent",
             Self::Biseo => "biseo",
         }
     }

@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use tokio::sync::mpsc;
 
 use super::{Pairing, Pipeline};
-use crate::actions::{Action, Here, Notice, Welcome};
+use crate::actions::{self, Action, Here, Notice, Welcome};
 use crate::channels::Backoff;
 use crate::chat::{
     Address, Admission, Arrival, Body, Call, Caller, EventId, MessageId, News, NotStored, Offer, Platform,
@@ -54,7 +54,7 @@ impl Pipeline {
     }
 
     /// Shows a new code if a running channel has no owner yet, and otherwise withdraws any.
-    pub fn offer_pairing_if_needed(&self) {
+    pub(super) fn offer_pairing_if_needed(&self) {
         let has_owner = |platform| self.roster.borrow().owners.iter().any(|(on, _)| *on == platform);
         let needed =
             self.world.channels.iter().any(|(platform, _)| !platform.is_local() && !has_owner(*platform));
@@ -90,8 +90,8 @@ impl Pipeline {
         address: &Address,
         call: Call,
     ) -> Result<Option<EventId>> {
-        let (now, caller) = (self.world.clock.now(), Caller { who: Who::Biseo, address: address.clone() });
-        inbox::add(db, &NewEvent { key, caller, sent_at: now, body: Body::Call(call) }, now)
+        let (now, caller) = (self.world.clock.now(), Caller::new(Who::Biseo, address.clone()));
+        inbox::add(db, &NewEvent { key, caller, sent_at: now, body: Body::Call(call), root: None }, now)
     }
 
     fn admit(&self, db: &mut Connection, news: Vec<News>) -> Result<(Vec<Admission>, Receipts)> {
@@ -172,8 +172,13 @@ impl Pipeline {
             }
             Said::Press(data) => (None, Body::Press(data)),
         };
-        let event =
-            NewEvent { key: arrival.key, caller: Caller { who, address: arrival.address }, sent_at, body };
+        let event = NewEvent {
+            key: arrival.key,
+            caller: Caller::new(who, arrival.address),
+            sent_at,
+            body,
+            root: None,
+        };
         if inbox::add(db, &event, now)?.is_some() {
             admitted.receipts.extend(receipt.map(|message| (event.caller.address, message)));
         }
@@ -184,5 +189,5 @@ impl Pipeline {
 fn says_here(said: &Said) -> bool {
     let Said::Message(message) = said else { return false };
     !message.forwarded
-        && matches!(routing::command(&message.text), Some(Typed::Known(command, "")) if command.is::<Here>())
+        && matches!(routing::command(&message.text, actions::commands()), Some(Typed::Known(command, "")) if command.is(Here::NAME))
 }

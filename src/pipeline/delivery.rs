@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{DISK_BACKOFF, Pipeline};
 use crate::channels::Backoff;
-use crate::chat::{Address, Channel, Key, Post, Reply, ReplyId, SendError};
+use crate::chat::{Address, Channel, File, Key, Post, Reply, ReplyId, SendError, Upload};
 use crate::config::{Markdown, shorten};
 use crate::say;
 use crate::store::chats;
@@ -100,7 +100,7 @@ impl Lane {
                 return self.lapse().await.map(|()| true);
             }
             Placement::Amending(earlier) => self.amend(earlier, &letter).await?,
-            Placement::Alone | Placement::InReplyTo(_) => self.send(&letter).await,
+            _ => self.send(&letter).await,
         };
         match tried {
             Ok(()) => {}
@@ -136,36 +136,51 @@ impl Lane {
         Ok(true)
     }
 
-    /// Goes on from the first chunk that is not known to have arrived.
+    /// Goes on from the first chunk or file that is not known to have arrived.
     async fn send(&mut self, letter: &Letter) -> Result<(), SendError> {
-        let (id, chunks, keys) =
-            (letter.id, self.channel.split(&letter.reply.text), keys(std::slice::from_ref(letter)));
-        let reply_to = match &letter.placement {
-            Placement::InReplyTo(message) => Some(message),
-            Placement::Alone | Placement::Amending(_) => None,
-        };
-        let mut rest = (0..).zip(&chunks).skip(letter.chunks_sent as usize).peekable();
-        if rest.peek().is_none() {
+        let (id, chunks, files) = (letter.id, self.channel.split(&letter.reply.text), &letter.reply.files);
+        let (keys, parts) = (keys(std::slice::from_ref(letter)), (chunks.len() + files.len()) as u32);
+        if letter.chunks_sent >= parts {
             self.pipeline.insist(move |_, db| outbox::sent(db, id)).await;
         }
-        while let Some((number, chunk)) = rest.next() {
-            let is_last = rest.peek().is_none();
+        for number in letter.chunks_sent..parts {
             let from_an_earlier_run =
                 letter.created_at < self.pipeline.world.started_at && number == letter.chunks_sent;
             let in_doubt = self.in_doubt.replace((id, number)) == Some((id, number)) || from_an_earlier_run;
-            let post = Post {
+            let (nonce, index) = (&format!("{}-{number}", letter.token), number as usize);
+            let post = |chunk| Post {
                 to: &self.to,
                 chunk,
-                keys: if is_last { &keys } else { &[] },
-                reply_to: reply_to.filter(|_| number == 0),
-                nonce: &format!("{}-{number}", letter.token),
+                keys: if index + 1 == chunks.len() { &keys } else { &[] },
+                reply_to: match &letter.placement {
+                    Placement::InReplyTo(message) if number == 0 => Some(message),
+                    _ => None,
+                },
+                nonce,
                 maybe_sent_since: in_doubt.then_some(letter.created_at),
             };
-            let message = self.channel.send(&post).await?;
+            let message = match index.checked_sub(chunks.len()).map(|index| &files[index]) {
+                None => self.channel.send(&post(&chunks[index])).await?,
+                Some(File { name, path }) => {
+                    match self.channel.send_file(&Upload { to: &self.to, path, name, nonce }).await {
+                        Err(SendError::Refused(why)) => {
+                            let path = path.display().to_string();
+                            let told = self.channel.split(&say!(
+                                self.pipeline.world.wording,
+                                "file-refused",
+                                path = path,
+                                why = &why
+                            ));
+                            self.channel.send(&post(told.first().ok_or(SendError::Refused(why))?)).await?
+                        }
+                        sent => sent?,
+                    }
+                }
+            };
             self.pipeline
                 .insist(move |_, db| {
                     outbox::chunk_sent(db, id, number, &message)?;
-                    if is_last { outbox::sent(db, id) } else { Ok(()) }
+                    if number + 1 == parts { outbox::sent(db, id) } else { Ok(()) }
                 })
                 .await;
         }
@@ -175,16 +190,17 @@ impl Lane {
     /// Edits the earlier reply's last message. What can't be added there becomes a message of its own.
     async fn amend(&self, earlier: ReplyId, letter: &Letter) -> Result<Result<(), SendError>> {
         let (id, to) = (letter.id, self.to.clone());
-        let found = move |_: &Pipeline, db: &_| {
-            Ok((outbox::with_amendments(db, earlier, id)?, outbox::last_message(db, earlier)?))
-        };
-        let (shown, message) = self.pipeline.read(found).await?;
+        let shown = self.pipeline.read(move |_, db| outbox::with_amendments(db, earlier, id)).await?;
         let texts: Vec<&str> =
             shown.iter().map(|part| part.reply.text.as_str()).filter(|text| !text.is_empty()).collect();
         let before = self.channel.split(texts.first().copied().unwrap_or_default());
         let after = self.channel.split(&texts.join("\n\n"));
+        let last = before.len().saturating_sub(1) as u32;
+        let message = self.pipeline.read(move |_, db| outbox::message_of(db, earlier, last)).await?;
         let edited = match (message, before.split_last(), after.split_last()) {
-            (Some(message), Some((_, earlier)), Some((last, still))) if earlier == still => {
+            (Some(message), Some((_, earlier)), Some((last, still)))
+                if earlier == still && letter.reply.files.is_empty() =>
+            {
                 match self.channel.edit(&to, &message, last, &keys(&shown)).await {
                     Ok(()) => true,
                     Err(SendError::Refused(_) | SendError::Moved(_)) => false,
@@ -226,7 +242,7 @@ impl Lane {
 }
 
 /// The buttons that are still live, in rows.
-fn keys(shown: &[Letter]) -> Vec<Vec<Key>> {
+pub(super) fn keys(shown: &[Letter]) -> Vec<Vec<Key>> {
     let mut rows = Vec::new();
     for letter in shown {
         let live = letter.reply.buttons.iter().enumerate().filter(|(_, button)| !button.spent);

@@ -1,20 +1,19 @@
-//! Decides what runs now. Events are answered oldest first. A voice note holds up what follows it in its own
-//! chat, except for buttons and self-contained commands, which wait for nothing.
+//! Decides what is answered now. Events go oldest first. A voice note, or a dump that is being sorted, holds up
+//! what follows it in its own chat, except for buttons and self-contained commands, which wait for nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
-use tokio::task::{self, JoinSet};
+use tokio::task::{AbortHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
 use super::{DISK_BACKOFF, Pipeline};
-use crate::actions::Takes;
-use crate::chat::{Address, Body, Event, EventId};
-use crate::hooks::prompt_enforcer::must_listen;
+use crate::actions::{self, Action, Status, Stop};
+use crate::chat::{Body, Event, EventId, Takes};
 use crate::routing::{self, Typed};
-use crate::store::inbox;
+use crate::store::inbox::{self, Open};
 
 /// A command older than this was sent while biseo was away, and keeps its place in the backlog.
 const FRESH: TimeDelta = TimeDelta::seconds(30);
@@ -22,7 +21,7 @@ const FRESH: TimeDelta = TimeDelta::seconds(30);
 #[derive(Default)]
 struct Listening {
     tasks: JoinSet<()>,
-    to: HashMap<task::Id, (EventId, Address)>,
+    to: HashMap<EventId, AbortHandle>,
 }
 
 impl Pipeline {
@@ -35,56 +34,71 @@ impl Pipeline {
             if let Err(error) = &passed {
                 tracing::error!("the database can't be used, so messages are waiting: {error:#}");
             }
-            let all_done = matches!(passed, Ok(true));
-            let again = if all_done {
+            let again = (!matches!(passed, Ok(true))).then(|| backoff.failed());
+            if again.is_none() {
                 backoff.reset();
-                Default::default()
-            } else {
-                backoff.failed()
-            };
+            }
             tokio::select! {
                 _ = stop.cancelled() => {}
                 _ = changed.changed() => {}
-                _ = self.world.clock.sleep(again), if !all_done => {}
+                _ = self.world.clock.sleep(again.unwrap_or_default()), if again.is_some() => {}
                 Some(ended) = listening.tasks.join_next_with_id() => {
-                    listening.to.remove(&ended.map_or_else(|panicked| panicked.id(), |(id, ())| id));
+                    let task = ended.map_or_else(|panicked| panicked.id(), |(id, ())| id);
+                    listening.to.retain(|_, handle| handle.id() != task);
                 }
             }
         }
         listening.tasks.shutdown().await;
-        let cut_short: Vec<EventId> = listening.to.into_values().map(|(event, _)| event).collect();
+        let cut_short: Vec<EventId> = listening.to.into_keys().collect();
         let _ =
             self.commit(move |_, db| cut_short.iter().try_for_each(|event| inbox::forgive(db, *event))).await;
     }
 
     /// False if some effect is still owed.
     async fn pass(self: &Arc<Self>, listening: &mut Listening, stop: &CancellationToken) -> Result<bool> {
-        let (mut all_done, open) =
-            self.with_db(|pipeline, db| Ok((pipeline.carry_out(db)?, inbox::open(db)?))).await?;
-        for event in open.into_iter().take_while(|_| !stop.is_cancelled()) {
-            let chat_is_busy = listening.to.values().any(|(_, address)| *address == event.caller.address);
-            if listening.to.values().any(|(id, _)| *id == event.id) {
-                continue;
-            }
-            if must_listen(&event) {
-                if !chat_is_busy {
-                    let (pipeline, about) = (Arc::clone(self), (event.id, event.caller.address.clone()));
-                    let task = listening.tasks.spawn(async move { pipeline.listen_to(&event).await });
-                    listening.to.insert(task.id(), about);
-                }
-            // Text doesn't wait for the speech model to be fetched.
-            } else if !chat_is_busy || self.is_immediate(&event) || !self.world.voice.is_ready() {
-                all_done = self.answer(event).await?;
+        let look = |pipeline: &Self, db: &mut _| {
+            Ok((pipeline.carry_out(db)?, inbox::open(db, pipeline.first_event)?))
+        };
+        let (mut effects_done, open) = self.with_db(look).await?;
+        for (id, task) in &listening.to {
+            // The owner has stopped it.
+            if !open.iter().any(|open| open.event.id == *id) {
+                task.abort();
             }
         }
-        Ok(all_done)
+        let (mut held, mut hearing) = (HashSet::new(), HashSet::new());
+        for Open { event, waiting } in open.into_iter().take_while(|_| !stop.is_cancelled()) {
+            let chat = event.caller.address.clone();
+            if waiting {
+                held.extend(event.sequel.is_some_and(|sequel| sequel.holds_chat).then_some(chat));
+            } else if event.needs_listening() || listening.to.contains_key(&event.id) {
+                if hearing.insert(chat.clone()) && !listening.to.contains_key(&event.id) {
+                    let pipeline = Arc::clone(self);
+                    listening.to.insert(
+                        event.id,
+                        listening.tasks.spawn(async move { pipeline.listen_to(&event).await }),
+                    );
+                }
+                // Text doesn't wait for the speech model to be fetched.
+                held.extend(self.world.voice.is_ready().then_some(chat));
+            } else if !held.contains(&chat) || self.is_immediate(&event) {
+                let answered = self.answer(event).await?;
+                held.extend(answered.holds_chat.then_some(chat));
+                effects_done = answered.effects_done;
+            }
+        }
+        Ok(effects_done)
     }
 
     fn is_immediate(&self, event: &Event) -> bool {
-        let Body::Message(message) = &event.body else { return true };
-        let Some(Typed::Known(command, text)) = routing::command(&message.text) else { return false };
+        let (Body::Message(message), None) = (&event.body, &event.sequel) else { return true };
+        let Some(Typed::Known(command, text)) = routing::command(&message.text, actions::commands()) else {
+            return false;
+        };
         let takes_the_next_message = command.takes == Takes::Text && text.is_empty();
-        let fresh = event.sent_at > self.world.started_at - FRESH || command.is::<crate::actions::Status>();
+        let fresh = event.sent_at > self.world.started_at - FRESH
+            || command.is(Status::NAME)
+            || command.is(Stop::NAME);
         fresh && !message.forwarded && !command.in_order && !takes_the_next_message
     }
 }

@@ -1,46 +1,58 @@
 //! The slow part of preparing a message: its attachments are listened to once, and what was heard is stored.
 
 use std::sync::Arc;
-use std::time::Duration;
 
+use anyhow::Result;
 use futures_util::FutureExt;
+use rusqlite::Connection;
+use tokio::sync::watch;
 
 use super::{DISK_BACKOFF, Pipeline};
 use crate::chat::{Event, Reply};
 use crate::hooks::prompt_enforcer::Listener;
 use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
-use crate::say;
 use crate::store::{self, inbox, outbox};
-
-const TYPING_LASTS: Duration = Duration::from_secs(4);
+use crate::{actions, say, voice};
 
 impl Pipeline {
     /// Leaves the event prepared, or failed with a reply.
     pub(super) async fn listen_to(self: &Arc<Self>, event: &Event) {
         let (id, address, mut backoff) = (event.id, &event.caller.address, DISK_BACKOFF);
-        let attempt = loop {
-            match self.with_db(move |_, db| store::jot(db, |db| inbox::attempt(db, id))).await {
-                Ok(attempt) => break attempt,
+        let begin = move |pipeline: &Self, db: &mut _| {
+            store::jot(db, |db| Ok((inbox::attempt(db, id)?, pipeline.known_names(db)?)))
+        };
+        let (attempt, names) = loop {
+            match self.with_db(begin).await {
+                Ok((Some(attempt), names)) => break (attempt, names),
+                Ok((None, _)) => return,
                 Err(error) => self.wait_out(&error, &mut backoff).await,
             }
         };
+        let (shown, (progress, mut so_far)) =
+            (self.show_progress(address), watch::channel(voice::Heard::default()));
+        let tell = |reply| {
+            shown.send_modify(|shown| shown.paused = true);
+            self.tell(event, reply).boxed()
+        };
         let channel = self.channel(address.platform).map(|channel| &**channel);
-        let tell = |reply| self.tell(event, reply).boxed();
-        let listener =
-            Listener { world: &self.world, channel, folder: &self.attachments, event, tell: &tell };
-        let typing = async {
-            while let Some(channel) = channel {
-                if self.world.voice.is_ready() {
-                    channel.typing(address).await;
+        let listener = Listener { world: &self.world, channel, event, names, progress, tell: &tell };
+        let count_minutes = async {
+            while so_far.changed().await.is_ok() {
+                let voice::Heard { seconds, total_seconds } = *so_far.borrow();
+                let (done, total) =
+                    ((seconds / 60.0) as u32, (total_seconds.unwrap_or_default() / 60.0).ceil() as u32);
+                if done > 0 {
+                    shown.send_modify(|shown| {
+                        shown.preview = say!(self.world.wording, "listening", done = done, total = total)
+                    });
                 }
-                self.world.clock.sleep(TYPING_LASTS).await;
             }
             std::future::pending().await
         };
         let heard = if attempt > MOST_ATTEMPTS {
             Err(say!(self.world.wording, "gave-up"))
         } else {
-            tokio::select! { heard = listener.listen() => heard, never = typing => never }
+            tokio::select! { heard = listener.listen() => heard, never = count_minutes => never }
         };
         match heard {
             Ok(heard) => {
@@ -48,8 +60,7 @@ impl Pipeline {
                 listener.discard_audio().await;
             }
             Err(why) => {
-                let (event, outcome) =
-                    (event.clone(), stop_enforcer::failure(&self.world.wording, event, why));
+                let (event, outcome) = (event.clone(), actions::retryable(&self.world.wording, event, why));
                 self.insist(move |pipeline, db| {
                     stop_enforcer::settle(db, &event, outcome.clone(), None, pipeline.world.clock.now())
                 })
@@ -58,14 +69,34 @@ impl Pipeline {
         }
     }
 
+    /// What the recogniser is primed with, the likeliest first.
+    fn known_names(&self, db: &Connection) -> Result<Vec<String>> {
+        let mut names = actions::corrected_names(db)?;
+        let routes = self.world.registry.get();
+        let projects = routes.routes().iter().map(|route| route.label().to_owned()).take(6);
+        for name in projects.chain(self.world.memory.people()) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+
     /// Says something about an event that is still open.
     async fn tell(self: &Arc<Self>, event: &Event, reply: Reply) {
-        let (id, address, now) = (event.id, event.caller.address.clone(), self.world.clock.now());
-        let placement = stop_enforcer::placement(event, now);
-        if let Err(error) =
-            self.commit(move |_, db| outbox::add(db, Some(id), &address, &reply, placement, now)).await
-        {
-            tracing::warn!("could not send word of event {id}: {error:#}");
+        let (event, now) = (event.clone(), self.world.clock.now());
+        let add = move |_: &Self, db: &Connection| {
+            outbox::add(
+                db,
+                Some(event.id),
+                &event.caller.address,
+                &reply,
+                stop_enforcer::placement(db, &event, now)?,
+                now,
+            )
+        };
+        if let Err(error) = self.commit(add).await {
+            tracing::warn!("could not send word of a wait: {error:#}");
         }
     }
 }

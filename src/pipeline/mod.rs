@@ -9,14 +9,21 @@ mod dispatch;
 mod effects;
 mod listening;
 mod pairing;
+mod progress;
+mod reading;
+mod reloading;
+mod requests;
+mod runs;
 mod shell;
 mod ticker;
+mod turn;
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
@@ -25,8 +32,9 @@ pub use pairing::{CODE_LASTS, Pairing};
 pub use shell::{Request, Response};
 
 use crate::actions::World;
+use crate::agents;
 use crate::channels::Backoff;
-use crate::chat::{Channel, MenuEntry, Offer, Platform, Roster};
+use crate::chat::{Channel, EventId, MenuEntry, Offer, Platform, Roster};
 use crate::store::{self, Store, inbox, outbox};
 
 /// Between tries at something that the disk refused.
@@ -39,40 +47,61 @@ pub struct Pipeline {
     pub pairing: watch::Sender<Option<Pairing>>,
     store: Store,
     channels: Vec<Arc<dyn Channel>>,
-    attachments: PathBuf,
+    /// A one-off command handles only its own events, and leaves older ones to the service.
+    first_event: EventId,
+    last_tick: Mutex<Option<DateTime<Utc>>>,
     /// Marked after each commit that may give a loop something to do.
     changed: watch::Sender<()>,
 }
 
 impl Pipeline {
-    pub fn new(
-        world: World,
-        store: Store,
-        channels: Vec<Arc<dyn Channel>>,
-        attachments: PathBuf,
-    ) -> Arc<Self> {
-        let (roster, menu, pairing, changed) = Default::default();
-        Arc::new(Self { world, roster, menu, pairing, store, channels, attachments, changed })
+    pub async fn open(world: World, store: Store, channels: Vec<Arc<dyn Channel>>) -> Result<Arc<Self>> {
+        let is_service = !channels.is_empty();
+        let first_event = if is_service { EventId(0) } else { store.with(|db| inbox::next_id(db)).await? };
+        let (roster, menu, pairing, changed, last_tick) = Default::default();
+        let pipeline =
+            Arc::new(Self { world, roster, menu, pairing, store, channels, first_event, last_tick, changed });
+        let begin = |pipeline: &Self, db: &Connection| {
+            pipeline.publish_roster(db)?;
+            pipeline.reload_files(db)?;
+            pipeline.adopt(db, None)
+        };
+        pipeline.commit(begin).await?;
+        pipeline.offer_pairing_if_needed();
+        Ok(pipeline)
     }
 
-    /// Runs until `stop`, then lets the step in hand finish.
-    pub async fn run(self: &Arc<Self>, offers: mpsc::Receiver<Offer>, stop: &CancellationToken) {
-        tokio::join!(
-            stop.run_until_cancelled(self.admit_all(offers)),
-            stop.run_until_cancelled(self.keep_time()),
-            stop.run_until_cancelled(self.find_direct_chats()),
-            self.dispatch(stop),
-            self.deliver(stop),
-        );
+    /// The whole service. It runs until `stop`, then lets the step in hand finish.
+    pub async fn serve(self: &Arc<Self>, offers: mpsc::Receiver<Offer>, stop: &CancellationToken) {
+        let waking = async {
+            tokio::join!(
+                self.admit_all(offers),
+                self.keep_time(),
+                self.find_direct_chats(),
+                self.watch_files()
+            )
+        };
+        tokio::join!(stop.run_until_cancelled(waking), self.work(stop), self.deliver(stop));
     }
 
-    /// Whether everything that is due has been handled, and everything that can be delivered has been.
+    /// Answers events and conducts their runs, which is all that a one-off command needs.
+    pub async fn work(self: &Arc<Self>, stop: &CancellationToken) {
+        tokio::join!(self.dispatch(stop), stop.run_until_cancelled(self.conduct_runs()));
+    }
+
+    /// Whether everything that is due has been handled and delivered, short of waiting for the owner.
     pub async fn is_idle(self: &Arc<Self>) -> Result<bool> {
         self.tick().await?;
         self.read(|pipeline, db| {
             let mut unsent = outbox::pending_addresses(db)?;
             unsent.retain(|address| pipeline.channel(address.platform).is_some());
-            Ok(unsent.is_empty() && inbox::count_open(db)? == 0)
+            let mut asking = HashSet::new();
+            let runs = agents::runs::open(db)?;
+            for run in &runs {
+                asking.extend((!agents::questions::unanswered(db, run.id)?.is_empty()).then_some(run.event));
+            }
+            Ok(unsent.is_empty()
+                && inbox::open(db, EventId(0))?.iter().all(|open| asking.contains(&open.event.id)))
         })
         .await
     }
@@ -85,7 +114,7 @@ impl Pipeline {
         Ok(())
     }
 
-    pub async fn load_roster(self: &Arc<Self>) -> Result<()> {
+    async fn load_roster(self: &Arc<Self>) -> Result<()> {
         self.read(Self::publish_roster).await
     }
 
@@ -122,6 +151,21 @@ impl Pipeline {
         let result = self.with_db(|pipeline, db| store::transact(db, |db| work(pipeline, db))).await?;
         self.changed.send_replace(());
         Ok(result)
+    }
+
+    /// Looks again after each commit, until it finds something.
+    async fn until<T: Send + 'static>(
+        self: &Arc<Self>,
+        look: impl Fn(&Connection) -> Result<Option<T>> + Clone + Send + 'static,
+    ) -> Result<T> {
+        let mut changed = self.changed.subscribe();
+        loop {
+            let look = look.clone();
+            if let Some(found) = self.read(move |_, db| look(db)).await? {
+                return Ok(found);
+            }
+            changed.changed().await?;
+        }
     }
 
     /// Records work that must not be done twice, however long the disk stays full.

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use rand::distr::{Alphanumeric, SampleString};
+use anyhow::{Context as _, Result};
+use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 
 use super::{CODE_LASTS, Pairing, Pipeline};
-use crate::actions::{self, Context, Door};
-use crate::chat::{Address, Body, Call, Caller, EventId, Message, Outcome, Platform, Reply, UserId, Who};
-use crate::hooks::prompt_enforcer::must_listen;
+use crate::actions::{self, Action, Context, Decide, Door};
+use crate::chat::{
+    Address, Body, Call, Caller, EventId, Key, Message, Outcome, Platform, Reply, UserId, Who,
+};
 use crate::say;
 use crate::store::inbox::{self, NewEvent};
 use crate::store::{self, chats, effects, outbox};
@@ -24,19 +25,25 @@ pub enum Request {
         text: String,
         voice: Option<PathBuf>,
     },
-    /// An action that changes something, as an event.
+    /// An action that changes something, as an event. It ends with all that it leads to.
     Do(Call),
+    /// The same, but it ends with the first reply. Later ones go to the owner's chat.
+    Start(Call),
     /// An action that changes nothing, and so needs no event.
     Look(Call),
+    /// The answer to a `Question`.
+    Press(String),
     Pair,
     Unpair(UserId),
 }
 
-/// A request gets any number of `Meanwhile`s, and then one of the others.
+/// A request gets any number of the first two, and then one of the others.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Response {
     Meanwhile(Reply),
+    /// The last key is the one that says no.
+    Question(Reply, Vec<Key>),
     Done(Reply),
     Failed(Reply),
 }
@@ -55,10 +62,12 @@ impl Pipeline {
         responses: &mpsc::UnboundedSender<Response>,
     ) -> Result<Response> {
         let (wording, now) = (&self.world.wording, self.world.clock.now());
-        let caller = Caller { who: Who::Shell, address: Address::local(Platform::Cli) };
+        let caller = Caller::new(Who::Shell, Address::local(Platform::Cli));
+        let to_the_end = !matches!(request, Request::Start(_));
         let body = match request {
             Request::Ask { text, voice } => Body::Message(Message::local(text, voice.as_deref())),
-            Request::Do(call) => Body::Call(call),
+            Request::Do(call) | Request::Start(call) => Body::Call(call),
+            Request::Press(data) => Body::Press(data),
             Request::Look(call) => {
                 let look = move |pipeline: &Self, db: &mut _| {
                     store::jot(db, |db| {
@@ -68,7 +77,7 @@ impl Pipeline {
                 return Ok(match self.with_db(look).await? {
                     Outcome::Done(reply) => Response::Done(reply),
                     Outcome::Failed(reply) => Response::Failed(reply),
-                    Outcome::Silent(_) => Response::Done(Reply::default()),
+                    Outcome::Silent(_) | Outcome::Later(_) => Response::Done(Reply::default()),
                 });
             }
             Request::Pair if self.channels.iter().all(|channel| channel.platform().is_local()) => {
@@ -89,52 +98,63 @@ impl Pipeline {
                 return Ok(if was_paired { Response::Done(reply) } else { Response::Failed(reply) });
             }
         };
-        let key = format!("cli:{}", Alphanumeric.sample_string(&mut rand::rng(), 16));
-        let event = NewEvent { key, caller, sent_at: now, body };
-        let Some(id) = self.commit(move |_, db| inbox::add(db, &event, now)).await? else {
-            bail!("its key was taken")
+        let event =
+            NewEvent { key: format!("cli:{}", store::random_name()), caller, sent_at: now, body, root: None };
+        let id = self.commit(move |_, db| inbox::add(db, &event, now)?.context("its key was taken")).await?;
+        let last = tokio::select! {
+            last = self.collect(id, to_the_end, responses) => last,
+            () = responses.closed() => Ok(Response::Done(Reply::default())),
         };
-        if self.channels.is_empty() {
-            return Ok(tokio::try_join!(self.handle_alone(id), self.collect(id, responses))?.1);
-        }
-        self.collect(id, responses).await
+        self.commit(move |pipeline, db| pipeline.adopt(db, Some(id))).await?;
+        last
     }
 
-    /// With no service, a command runs its own event and leaves any others to the next one.
-    async fn handle_alone(self: &Arc<Self>, id: EventId) -> Result<()> {
-        while let Some(event) =
-            self.read(move |_, db| Ok(inbox::open(db)?.into_iter().find(|event| event.id == id))).await?
-        {
-            if must_listen(&event) {
-                self.listen_to(&event).await;
-            } else {
-                self.answer(event).await?;
-            }
-        }
-        Ok(())
+    /// What a command is no longer there to collect goes to the owner's chat: one request's answers, or all.
+    pub(super) fn adopt(&self, db: &Connection, root: Option<EventId>) -> Result<()> {
+        self.world
+            .reach(db)?
+            .home()
+            .map_or(Ok(()), |home| inbox::redirect(db, root, &Address::local(Platform::Cli), home))
     }
 
-    /// Takes an event's replies out of the outbox as they come.
+    /// Takes the replies to an event, and to all that it leads to, out of the outbox as they come.
     async fn collect(
         self: &Arc<Self>,
         id: EventId,
+        to_the_end: bool,
         responses: &mpsc::UnboundedSender<Response>,
     ) -> Result<Response> {
         let mut changed = self.changed.subscribe();
         loop {
             let take = move |_: &Self, db: &mut _| {
                 store::jot(db, |db| {
-                    let letters = outbox::pending_for(db, id)?;
+                    let letters = outbox::pending_from(db, id, &Address::local(Platform::Cli))?;
                     letters.iter().try_for_each(|letter| outbox::sent(db, letter.id))?;
-                    Ok((letters, inbox::ended_well(db, id)?, effects::pending_for(db, id)?))
+                    let own = inbox::course(db, id)?
+                        .filter(|course| course.ended_at.is_some())
+                        .map(|course| course.went_well);
+                    let ended_well = if to_the_end { inbox::family_ended_well(db, id)? } else { own };
+                    Ok((letters, ended_well, effects::pending_for(db, id)?))
                 })
             };
-            let (letters, ended_well, unwritten) = self.with_db(take).await?;
-            let mut replies: Vec<Reply> = letters.into_iter().map(|letter| letter.reply).collect();
-            let last = ended_well.and_then(|_| replies.pop()).unwrap_or_default();
-            for reply in replies.into_iter().filter(|reply| !reply.text.is_empty()) {
-                let _ = responses.send(Response::Meanwhile(reply));
+            let (mut letters, ended_well, unwritten) = self.with_db(take).await?;
+            letters.retain(|letter| !letter.reply.text.is_empty() || !letter.reply.files.is_empty());
+            let last =
+                ended_well.and_then(|_| if to_the_end { letters.pop() } else { letters.drain(..).next() });
+            for letter in letters {
+                let asks = letter
+                    .reply
+                    .buttons
+                    .iter()
+                    .any(|button| !button.spent && button.call.action == Decide::NAME);
+                let keys = super::delivery::keys(std::slice::from_ref(&letter)).concat();
+                let _ = responses.send(if asks {
+                    Response::Question(letter.reply, keys)
+                } else {
+                    Response::Meanwhile(letter.reply)
+                });
             }
+            let last = last.map(|letter| letter.reply).unwrap_or_default();
             match ended_well {
                 Some(_) if unwritten => {
                     return Ok(Response::Failed(Reply::new(say!(self.world.wording, "write-held-up-cli"))));

@@ -8,6 +8,7 @@ use chrono_tz::Tz;
 use serde::Deserialize;
 
 use crate::chat::{Reply, TaskId};
+use crate::sorting::Kind;
 use crate::tasks::Change;
 use crate::when;
 
@@ -15,18 +16,26 @@ use crate::when;
 const LONGEST: usize = 400;
 
 #[derive(Default, Deserialize)]
-struct Words {
+pub(super) struct Words {
     done: Vec<String>,
     drop: Vec<String>,
     moving: Vec<String>,
     counters: Vec<String>,
     leading: Vec<String>,
-    yes: Vec<String>,
+    pub dump: Vec<String>,
+    pub not: Vec<String>,
+    pub rather: Vec<String>,
+    pub correcting: Vec<String>,
+    pub subjects: Vec<String>,
+    pub endings: Vec<String>,
+    pub refiling: Vec<String>,
+    pub kinds: HashMap<Kind, Vec<String>>,
     buttons: HashMap<String, Vec<String>>,
+    answers: HashMap<String, Vec<String>>,
 }
 
 // The tests below fail if the file doesn't parse.
-static WORDS: LazyLock<Words> =
+pub(super) static WORDS: LazyLock<Words> =
     LazyLock::new(|| toml::from_str(include_str!("../../config/words/replies.toml")).unwrap_or_default());
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,18 +55,29 @@ pub fn follow_up(text: &str, replies: &[&Reply], now: DateTime<Tz>) -> Option<Fo
     if text.len() > LONGEST {
         return None;
     }
+    let mut answered_since = false;
     for (position, reply) in replies.iter().enumerate() {
         let said = reply.buttons.iter().position(|button| {
-            let others = WORDS.buttons.get(&button.call.action).map_or(&[][..], Vec::as_slice);
-            let accepted = position == 0 && button.call.action == "sort" && among(text, &WORDS.yes);
-            !button.spent && (squeezed(text) == squeezed(&button.label) || among(text, others) || accepted)
+            let in_list = |lists: &HashMap<String, Vec<String>>| {
+                lists
+                    .get(button.meaning.as_ref().unwrap_or(&button.call.action))
+                    .is_some_and(|list| among(text, list))
+            };
+            let is_named = squeezed(text) == squeezed(&button.label) || in_list(&WORDS.buttons);
+            // Once an agent has spoken, short words are for it, unless they name a run's own button.
+            let in_reach = !answered_since || reply.author.is_some();
+            !button.spent && ((is_named && in_reach) || (position == 0 && in_list(&WORDS.answers)))
         });
         if let Some(button) = said {
             return Some(FollowUp::Button { reply: position, button });
         }
-        if !reply.items.is_empty() {
-            return about_items(text, &reply.items, now);
+        if !reply.items.is_empty() && !answered_since {
+            if let Some(changes) = about_items(text, &reply.items, now) {
+                return Some(changes);
+            }
+            answered_since = true;
         }
+        answered_since |= reply.author.is_some();
     }
     None
 }
@@ -108,7 +128,7 @@ fn numbered_changes(text: &str, now: DateTime<Tz>) -> Option<Vec<(usize, Change)
     Some(changes).filter(|changes| !changes.is_empty())
 }
 
-fn take_numbers<'a>(mut words: &'a [&'a str]) -> (Vec<usize>, &'a [&'a str]) {
+pub(super) fn take_numbers<'a>(mut words: &'a [&'a str]) -> (Vec<usize>, &'a [&'a str]) {
     let mut numbers = Vec::new();
     while let [word, rest @ ..] = words {
         let word = word.trim_start_matches('#').trim_end_matches(['.', ')']);

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::Cron;
 use crate::chat::{Call, EventId};
-use crate::store::{change, row, value};
+use crate::store::{Json, change, row, value};
 
 #[derive(Debug, Clone)]
 pub struct Job {
@@ -32,14 +32,14 @@ pub fn advance(db: &Connection, job: &Job, now: DateTime<Utc>, zone: Tz) -> Resu
     let stored: Option<(DateTime<Utc>, bool)> = row(
         db,
         "SELECT due, inbox.id IS NOT NULL AND ended_at IS NULL
-         FROM jobs LEFT JOIN inbox ON inbox.id = last_event WHERE name = ? AND timing = ?",
+         FROM due_times LEFT JOIN inbox ON inbox.id = last_event WHERE job = ? AND timing = ?",
         (&job.name, &timing),
         |row| row.try_into(),
     )?;
     // This also mends a due time that a wrong clock had put in the far future.
     if stored.is_none_or(|(due, _)| due != next) {
-        let sql = "INSERT INTO jobs (name, timing, due) VALUES (?1, ?2, ?3)
-                   ON CONFLICT (name) DO UPDATE SET timing = ?2, due = ?3";
+        let sql = "INSERT INTO due_times (job, timing, due) VALUES (?1, ?2, ?3)
+                   ON CONFLICT (job) DO UPDATE SET timing = ?2, due = ?3";
         change(db, sql, (&job.name, &timing, next))?;
     }
     let Some((due, running)) = stored.filter(|(due, _)| *due <= now) else { return Ok(None) };
@@ -51,11 +51,24 @@ pub fn advance(db: &Connection, job: &Job, now: DateTime<Utc>, zone: Tz) -> Resu
 }
 
 pub fn started(db: &Connection, job: &Job, event: EventId) -> Result<()> {
-    change(db, "UPDATE jobs SET last_event = ? WHERE name = ?", (event, &job.name)).map(drop)
+    change(db, "UPDATE due_times SET last_event = ? WHERE job = ?", (event, &job.name)).map(drop)
 }
 
-pub fn next_due(db: &Connection, job: &Job) -> Result<Option<DateTime<Utc>>> {
-    value(db, "SELECT due FROM jobs WHERE name = ?", [&job.name])
+/// Forgets the due times of jobs that are gone or paused, so that they make up no runs if they come back.
+pub fn forget_all_but(db: &Connection, jobs: &[Job]) -> Result<()> {
+    let names: Vec<&str> = jobs.iter().map(|job| job.name.as_str()).collect();
+    change(db, "DELETE FROM due_times WHERE job NOT IN (SELECT value FROM json_each(?))", [Json(names)])
+        .map(drop)
+}
+
+/// Has the next tick work out this job's due time afresh.
+pub fn reconsider(db: &Connection, name: &str) -> Result<()> {
+    let sql = "INSERT INTO due_times (job, timing, due) VALUES (?1, '', ?2) ON CONFLICT DO UPDATE SET timing = '', due = ?2";
+    change(db, sql, (name, DateTime::UNIX_EPOCH)).map(drop)
+}
+
+pub fn soonest(db: &Connection) -> Result<Option<DateTime<Utc>>> {
+    value(db, "SELECT min(due) FROM due_times", [])
 }
 
 #[cfg(test)]
@@ -101,11 +114,12 @@ mod tests {
         with_hourly_job(|db, job| {
             let advance = |time| advance(db, job, at(time), Tz::UTC).unwrap().unwrap();
             let now = advance("12T09:00").due;
-            let caller = Caller { who: Who::Biseo, address: Address::local(Platform::Terminal) };
+            let caller = Caller::new(Who::Biseo, Address::local(Platform::Terminal));
             let event = inbox::NewEvent {
                 key: "run".into(),
                 caller,
                 sent_at: now,
+                root: None,
                 body: Body::Call(job.call.clone()),
             };
             let event = inbox::add(db, &event, now).unwrap().unwrap();
@@ -122,7 +136,7 @@ mod tests {
         with_hourly_job(|db, job| {
             advance(db, job, at("29T08:30"), Tz::UTC).unwrap();
             assert_eq!(advance(db, job, at("12T08:40"), Tz::UTC).unwrap(), None);
-            assert_eq!(next_due(db, job).unwrap(), Some(at("12T09:00")));
+            assert_eq!(soonest(db).unwrap(), Some(at("12T09:00")));
         })
         .await;
     }

@@ -1,7 +1,8 @@
-//! Jobs that come due: crontab timing, and stored due times checked against the wall clock.
+//! Jobs that come due: crontab timing, stored due times checked against the wall clock, and the owner's prompts.
 
 mod crontab;
 mod jobs;
+pub mod prompts;
 
 pub use crontab::{Cron, CronError};
-pub use jobs::{Job, Run, advance, next_due, started};
+pub use jobs::{Job, Run, advance, forget_all_but, reconsider, soonest, started};

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use rand::distr::{Alphanumeric, SampleString};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
@@ -64,6 +65,11 @@ pub fn jot<T>(connection: &mut Connection, work: impl FnOnce(&Connection) -> Res
     let result = transact(connection, work);
     connection.execute_batch("PRAGMA synchronous = FULL")?;
     result
+}
+
+/// For a key, a token or a file that nothing else may share.
+pub fn random_name() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 16)
 }
 
 /// Every row of a query.

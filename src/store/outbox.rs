@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use rand::distr::{Alphanumeric, SampleString};
 use rusqlite::{Connection, Row};
 
 use super::{Json, change, row, rows, value};
-use crate::chat::{Address, Event, EventId, MessageId, Platform, Reply, ReplyId};
+use crate::chat::{Address, Call, Event, EventId, MessageId, Platform, Reply, ReplyId, Who};
 
 /// A reply that would say "saved" waits until its event's effects are done.
 const READY: &str = "state = 'pending' AND NOT EXISTS (SELECT 1 FROM effects WHERE event = outbox.event)";
@@ -19,11 +18,16 @@ pub enum Placement {
     InReplyTo(MessageId),
     /// Added to an earlier reply's message. With no text, it only brings that message's buttons up to date.
     Amending(ReplyId),
+    /// Not delivered: it is the result of an agent's tool call.
+    Returned,
+    /// Not delivered: it is for the chat's agent to see on its next turn.
+    Noted,
 }
 
 #[derive(Debug, Clone)]
 pub struct Letter {
     pub id: ReplyId,
+    pub event: Option<EventId>,
     pub address: Address,
     pub token: String,
     pub reply: Reply,
@@ -37,7 +41,7 @@ impl Letter {
     pub fn shown_in(&self) -> ReplyId {
         match self.placement {
             Placement::Amending(earlier) => earlier,
-            Placement::Alone | Placement::InReplyTo(_) => self.id,
+            _ => self.id,
         }
     }
 
@@ -55,19 +59,53 @@ pub fn add(
     placement: Placement,
     now: DateTime<Utc>,
 ) -> Result<()> {
-    let token = Alphanumeric.sample_string(&mut rand::rng(), 16);
-    let (reply_to, amends) = match placement {
-        Placement::Alone => (None, None),
-        Placement::InReplyTo(message) => (Some(message.to_string()), None),
-        Placement::Amending(earlier) => (None, Some(earlier)),
+    let token = super::random_name();
+    let (state, reply_to, amends) = match placement {
+        Placement::Alone => ("pending", None, None),
+        Placement::InReplyTo(message) => ("pending", Some(message.to_string()), None),
+        Placement::Amending(earlier) => ("pending", None, Some(earlier)),
+        Placement::Returned => ("returned", None, None),
+        Placement::Noted => ("noted", None, None),
     };
     change(
         db,
-        "INSERT INTO outbox (event, address, token, reply, open, reply_to, amends, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (event, Json(to), token, Json(reply), reply.is_open(), reply_to, amends, now),
+        "INSERT INTO outbox (event, address, token, reply, open, reply_to, amends, state, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            event,
+            Json(to),
+            token,
+            Json(reply),
+            state == "pending" && reply.is_open(),
+            reply_to,
+            amends,
+            state,
+            now,
+        ),
     )
     .map(drop)
+}
+
+/// Takes away the buttons that `is_over` picks at an address, adding `text` to their messages.
+pub fn retire(
+    db: &Connection,
+    at: &Address,
+    is_over: impl Fn(&Call) -> bool,
+    text: &str,
+    now: DateTime<Utc>,
+) -> Result<()> {
+    let sql = "SELECT * FROM outbox INDEXED BY outbox_open WHERE open AND address = ? ORDER BY created_at DESC LIMIT 200";
+    for mut letter in rows(db, sql, [Json(at)], letter)? {
+        if let Some(index) =
+            letter.reply.buttons.iter().position(|button| !button.spent && is_over(&button.call))
+        {
+            letter.reply.spend(index);
+            letter.reply.buttons[index].spent = true;
+            update(db, &letter)?;
+            add(db, letter.event, at, &Reply::new(text), Placement::Amending(letter.shown_in()), now)?;
+        }
+    }
+    Ok(())
 }
 
 /// Stores a reply again after one of its buttons or its question was used up.
@@ -91,9 +129,36 @@ pub fn next(db: &Connection, to: &Address) -> Result<Option<Letter>> {
     )
 }
 
-/// An event's undelivered replies, for a caller that collects its own.
-pub fn pending_for(db: &Connection, event: EventId) -> Result<Vec<Letter>> {
-    rows(db, "SELECT * FROM outbox WHERE event = ? AND state = 'pending' ORDER BY id", [event], letter)
+/// The undelivered replies to an event and to those that descend from it, for a caller that collects its own.
+pub fn pending_from(db: &Connection, root: EventId, at: &Address) -> Result<Vec<Letter>> {
+    let sql = format!(
+        "SELECT outbox.* FROM outbox JOIN inbox ON inbox.id = event
+         WHERE outbox.{READY} AND outbox.address = ? AND coalesce(root, inbox.id) = ? ORDER BY outbox.id"
+    );
+    rows(db, &sql, (Json(at), root), letter)
+}
+
+pub fn returned(db: &Connection, event: EventId) -> Result<Option<Reply>> {
+    let sql = "SELECT reply FROM outbox WHERE event = ? AND state = 'returned'";
+    Ok(value(db, sql, [event])?.map(|Json(reply)| reply))
+}
+
+/// What an agent's tool calls returned, in order.
+pub fn returned_to(db: &Connection, who: &Who, root: EventId) -> Result<Vec<Reply>> {
+    let sql = "SELECT reply FROM inbox JOIN outbox ON event = inbox.id
+               WHERE root = ? AND who = ? AND outbox.state = 'returned' ORDER BY outbox.id";
+    rows(db, sql, (root, Json(who)), |row| Json::get(row, "reply"))
+}
+
+/// The last few things said at an address after `seen`, oldest first.
+pub fn said_since(db: &Connection, at: &Address, seen: ReplyId, most: u32) -> Result<Vec<Letter>> {
+    let sql = "SELECT * FROM (SELECT * FROM outbox NOT INDEXED WHERE id > ? AND address = ? AND reply ->> 'text' != ''
+                              AND state IN ('pending', 'sent', 'noted') ORDER BY id DESC LIMIT ?) ORDER BY id";
+    rows(db, sql, (seen, Json(at), most), letter)
+}
+
+pub fn newest(db: &Connection) -> Result<ReplyId> {
+    Ok(value(db, "SELECT max(id) FROM outbox", [])?.unwrap_or(ReplyId(0)))
 }
 
 pub fn chunk_sent(db: &Connection, id: ReplyId, chunk: u32, message: &MessageId) -> Result<()> {
@@ -139,10 +204,9 @@ pub fn with_amendments(db: &Connection, id: ReplyId, through: ReplyId) -> Result
     )
 }
 
-/// The message that holds a reply's last delivered chunk, and so its buttons.
-pub fn last_message(db: &Connection, id: ReplyId) -> Result<Option<MessageId>> {
-    let sql = "SELECT message FROM deliveries WHERE reply = ? ORDER BY chunk DESC LIMIT 1";
-    Ok(value::<String>(db, sql, [id])?.map(MessageId::new))
+pub fn message_of(db: &Connection, id: ReplyId, chunk: u32) -> Result<Option<MessageId>> {
+    let sql = "SELECT message FROM deliveries WHERE reply = ? AND chunk = ?";
+    Ok(value::<String>(db, sql, (id, chunk))?.map(MessageId::new))
 }
 
 /// The reply and the button that a press names.
@@ -191,10 +255,12 @@ fn letter(row: &Row<'_>) -> rusqlite::Result<Letter> {
     let placement = match (row.get("amends")?, row.get::<_, Option<String>>("reply_to")?) {
         (Some(earlier), _) => Placement::Amending(earlier),
         (None, Some(message)) => Placement::InReplyTo(MessageId::new(message)),
+        (None, None) if row.get_ref("state")?.as_str()? == "noted" => Placement::Noted,
         (None, None) => Placement::Alone,
     };
     Ok(Letter {
         id: row.get("id")?,
+        event: row.get("event")?,
         address: Json::get(row, "address")?,
         token: row.get("token")?,
         reply: Json::get(row, "reply")?,

@@ -89,6 +89,7 @@ async fn help_and_status_tell_the_truth() {
         Running since today, Mon Apr 12, 9:00 am (biseo 0.1.0)
         Platform: connected, last heard today, Mon Apr 12, 9:00 am
         Voice: the speech model is fetched with the first note
+        Claude: not set up, so no model is called
         Open tasks: 0
         Next brief: tomorrow, Tue Apr 13, 7:30 am
         Next wrap-up: today, Mon Apr 12, 10:00 pm

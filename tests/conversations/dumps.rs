@@ -30,7 +30,7 @@ async fn a_korean_dump_is_sorted_filed_and_undone() {
     3. 아이디어 · 사내 도서관을 만들면 어떨까
     4. 결정 · 이사는 안 가기로
     5. 사람 · 하람 씨 가을에 결혼한대
-    [되돌리기]
+    [분류 바꾸기] [되돌리기]
     (diary/2027-04-12.md)
     # 일기 2027-04-12
 
@@ -81,18 +81,18 @@ async fn typed_text_goes_to_the_diary_and_can_be_sorted() {
     (edited) Filed 2 things.
     1. Task · Order toner · today, Tue Apr 13
     2. Decision · Skip the trade show
-    [Undo]
+    [Refile] [Undo]
     > What if the newsletter were a podcast?
     In the diary: “What if the newsletter were a podcast?”
     [Sort it] [Undo]
     > yes
     Filed 1 thing.
     1. Idea · What if the newsletter were a podcast?
-    [Undo]
+    [Refile] [Undo]
     > /braindump call the dentist on Friday
     Filed 1 thing.
     1. Task · Call the dentist · Fri Apr 16
-    [Undo]
+    [Refile] [Undo]
     (diary/2027-04-13.md)
     # Diary 2027-04-13
 
@@ -135,7 +135,7 @@ async fn korean_speech_stays_korean_in_a_file_with_no_type() {
         let bytes = std::fs::read(speech::fixture("dump-ko.ogg")).unwrap();
         let reply = scene.send(Draft::file(Upload::File { name: "memo.txt".into(), bytes })).await;
         assert!(
-            reply.contains("1. Task · ") && reply.chars().any(|letter| ('가'..='힣').contains(&letter)),
+            reply.contains(". Task · ") && reply.chars().any(|letter| ('가'..='힣').contains(&letter)),
             "{reply}"
         );
     }

@@ -53,7 +53,7 @@ async fn messages_sent_while_off_are_handled_in_order_and_never_again() {
     Go ahead. I'll sort your next message, typed or spoken.
     Filed 1 thing.
     1. Task · Call the dentist · today, Tue Apr 13
-    [Undo]
+    [Refile] [Undo]
     I'll remind you: check the oven · yesterday, Mon Apr 12, 11:10 pm
     [Undo]
     ⏰ check the oven

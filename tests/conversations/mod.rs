@@ -1,8 +1,12 @@
 //! The product as its owner sees it. Nearly every conversation is played on both platforms.
 
+mod agent;
+mod approvals;
 mod commands;
+mod delegation;
 mod dumps;
 mod faults;
+mod jobs;
 mod pairing;
 mod reminders;
 mod routines;

@@ -7,7 +7,7 @@ use biseo::routing::registry::{Registry, Target};
 use super::{SAMPLE, registry, write};
 
 fn mistake(yaml: &str) -> String {
-    Registry::parse(yaml, Path::new("registry.yaml")).unwrap_err().to_string()
+    Registry::parse(yaml, Path::new("registry.yaml"), biseo::actions::commands()).unwrap_err().to_string()
 }
 
 #[test]
@@ -72,7 +72,12 @@ fn nothing_written_is_no_routes() {
         let registry = registry(yaml);
         assert!(registry.routes().is_empty() && registry.router_model.is_none(), "{yaml}");
     }
-    assert!(Registry::load(Path::new("/no/such/registry.yaml")).unwrap().routes().is_empty());
+    assert!(
+        Registry::load(Path::new("/no/such/registry.yaml"), biseo::actions::commands())
+            .unwrap()
+            .routes()
+            .is_empty()
+    );
 }
 
 #[test]
@@ -145,7 +150,9 @@ fn a_check_finds_what_loads_but_will_not_work() {
         - { name: any, project: gone, triggers: [report] }
         - { name: old, agent: a, triggers: [research], when: { wiki: known }, examples: [research tents] }
         - { name: new, agent: b, triggers: [research], when: { wiki: new }, examples: [research tents] }";
-    let problems = Registry::parse(yaml, &home.path().join("registry.yaml")).unwrap().check();
+    let problems = Registry::parse(yaml, &home.path().join("registry.yaml"), biseo::actions::commands())
+        .unwrap()
+        .check();
     let said: Vec<String> =
         problems.iter().map(|it| it.to_string().replace(home.path().to_str().unwrap(), "HOME")).collect();
     let wanted = [

@@ -23,7 +23,12 @@ impl Desk {
     }
 
     fn add(&self, name: Option<&str>) -> anyhow::Result<Added> {
-        add_project(&self.0.path().join("registry.yaml"), &self.0.path().join("lab"), name)
+        add_project(
+            &self.0.path().join("registry.yaml"),
+            &self.0.path().join("lab"),
+            name,
+            biseo::actions::commands(),
+        )
     }
 
     /// With `DIR` for the project's full path.
@@ -126,5 +131,11 @@ fn projects_added_at_once_all_arrive() {
             scope.spawn(|| desk.add(Some(name)).unwrap());
         }
     });
-    assert_eq!(Registry::load(&desk.0.path().join("registry.yaml")).unwrap().routes().len(), 4);
+    assert_eq!(
+        Registry::load(&desk.0.path().join("registry.yaml"), biseo::actions::commands())
+            .unwrap()
+            .routes()
+            .len(),
+        4
+    );
 }

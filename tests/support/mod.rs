@@ -37,9 +37,14 @@ pub fn skipped(what: &str) {
     }
 }
 
+/// How long a test waits before it calls something a hang. `BISEO_TEST_PATIENCE` sets it, in seconds.
+pub fn patience() -> Duration {
+    Duration::from_secs(std::env::var("BISEO_TEST_PATIENCE").map_or(90, |seconds| seconds.parse().unwrap()))
+}
+
 /// Waits for something that another task or process is about to do. The deadline only turns a hang into a failure.
 pub async fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(90);
+    let deadline = Instant::now() + patience();
     loop {
         if let Some(found) = look() {
             return found;

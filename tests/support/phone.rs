@@ -4,8 +4,7 @@ use biseo::chat::Platform;
 
 pub const OWNER: u64 = 7001;
 pub const STRANGER: u64 = 6660;
-/// Enough of a PNG to be told by its first bytes.
-pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n and so on";
+pub const PNG: &[u8] = include_bytes!("../fixtures/dot.png");
 
 /// A chat with the bot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -15,6 +15,7 @@ use chrono_tz::Asia::Seoul;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
+use super::claude::MockClaude;
 use super::discord::FakeDiscord;
 use super::eventually;
 use super::phone::{Draft, OWNER, Phone, Place, Shown, Upload};
@@ -67,6 +68,10 @@ impl Setup {
 
     pub fn with_model(self, model: &Path) -> Self {
         Self { voice: format!("model = {model:?}"), ..self }
+    }
+
+    pub fn with_claude(self, claude: &MockClaude) -> Self {
+        self.with_config(claude.config())
     }
 
     /// More sections of the config file.
@@ -278,9 +283,26 @@ impl Scene {
         self.settle().await
     }
 
+    /// Waits for these words to appear, while other work may still be going on.
+    pub async fn sees(&mut self, words: &str) -> String {
+        let is_new = |shown: &Shown| shown.text.contains(words) && self.seen.get(&shown.id) != Some(shown);
+        eventually(&format!("{words:?} after:\n{}", self.transcript), || {
+            self.phone.shown().iter().any(is_new).then_some(())
+        })
+        .await;
+        self.look()
+    }
+
+    /// Writes a file in biseo's home, or with `../` beside it.
+    pub fn write(&self, path: &str, text: &str) -> PathBuf {
+        let file = self.home.root().join(path);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(&file, text).unwrap();
+        file
+    }
+
     pub async fn settle(&mut self) -> String {
-        let idle =
-            tokio::time::timeout(std::time::Duration::from_secs(90), self.pipeline().until_idle()).await;
+        let idle = tokio::time::timeout(super::patience(), self.pipeline().until_idle()).await;
         idle.unwrap_or_else(|_| panic!("never idle after:\n{}", self.transcript)).unwrap();
         self.look()
     }

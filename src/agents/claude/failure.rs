@@ -8,7 +8,7 @@ use serde_json::Value;
 
 const LONGEST_DETAIL: usize = 500;
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Failure {
     #[error("Claude Code is not installed")]
     NotInstalled,

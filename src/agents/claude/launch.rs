@@ -64,6 +64,13 @@ pub enum Instructions {
     Replace(String),
 }
 
+impl Instructions {
+    pub fn add(&mut self, more: &str) {
+        let (Self::Append(text) | Self::Replace(text)) = self;
+        text.push_str(more);
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Tool {
     pub name: String,

@@ -147,11 +147,19 @@ impl<'a> Gateway<'a> {
             self.listener.report(Concern::Link, Some(Problem::LoginsSpaced { until }));
             self.clock.sleep_until(until).await;
         }
-        let gateway: BotGateway = rest.get("gateway/bot").await?;
-        // Discord's own count also knows of other programs that use this token.
-        if gateway.session_start_limit.remaining <= 1 {
-            let wait = Duration::from_millis(gateway.session_start_limit.reset_after);
-            return Err(Setback(Problem::LoginsSpaced { until: self.clock.after(wait) }, wait));
+        let (gateway, counted) = tokio::join!(
+            rest.get::<serenity::all::Gateway>("gateway"),
+            rest.get::<BotGateway>("gateway/bot")
+        );
+        let gateway = gateway?;
+        // Discord's own count also knows of other programs that use this token. Ours is enough without it.
+        match counted.map(|counted| counted.session_start_limit) {
+            Ok(limit) if limit.remaining <= 1 => {
+                let wait = Duration::from_millis(limit.reset_after);
+                return Err(Setback(Problem::LoginsSpaced { until: self.clock.after(wait) }, wait));
+            }
+            Err(wrong @ Failure::WrongToken) => return Err(wrong.into()),
+            _ => {}
         }
         (self.login, self.reads_servers) = (None, self.should_read_servers());
         let mut intents =

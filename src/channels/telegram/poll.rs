@@ -146,7 +146,13 @@ impl Link<'_> {
         Ok(())
     }
 
-    async fn join_albums(&mut self, store: &Store, bot: u64, batch: Vec<Heard>) -> Vec<Heard> {
+    async fn join_albums(&mut self, store: &Store, bot: u64, mut batch: Vec<Heard>) -> Vec<Heard> {
+        // Joining leaves a record, and nothing of a stranger's is stored.
+        let owners = self.intake.roster.borrow().owners.clone();
+        for heard in &mut batch {
+            let is_owners = matches!(&heard.news, News::Arrival(it) if owners.contains(&(it.address.platform, it.sender.clone())));
+            heard.part.take_if(|_| !is_owners);
+        }
         loop {
             match albums::join(store, bot, batch.clone()).await {
                 Ok(joined) => return joined,

@@ -6,7 +6,7 @@ use super::grammar::{Cue, GRAMMAR};
 use super::message::{Message, Part};
 use super::phrases::{Hit, Meaning};
 use super::text::Unit;
-use crate::routing::{self, Typed};
+use crate::routing;
 
 impl Registry {
     pub(super) fn addressed(&self, message: &Message, part: &Part) -> Option<Claim> {
@@ -23,12 +23,7 @@ impl Registry {
             let routes = names.filter(|hit| hit.letters == longest.letters).filter_map(named);
             let claim = Claim::new(1, "it is addressed by name", routes, request.clone());
             // A built-in command's name is the project's own here.
-            let typed = routing::command(&request).and_then(|typed| match typed {
-                Typed::Unknown { name, text, .. } => Some((name, text)),
-                Typed::Known(..) => {
-                    Some(request.get(1..)?.split_once(char::is_whitespace).unwrap_or((request.get(1..)?, "")))
-                }
-            });
+            let typed = routing::slash(&request);
             return Some(match typed {
                 Some((name, text)) if claim.routes.iter().all(|id| self.routes[*id].is_project()) => {
                     Claim { command: Some(name.to_owned()), text: text.trim().to_owned(), ..claim }

@@ -9,7 +9,7 @@ use super::message::{Message, Part};
 use super::phrases::{Hit, Meaning};
 use super::text::Unit;
 use super::{MAIN, Registry, command_key};
-use crate::actions::{self, Command};
+use crate::chat::Command;
 use crate::config::nearest;
 use crate::routing::{self, Typed};
 
@@ -81,7 +81,7 @@ impl Claim {
 impl Registry {
     /// `wiki_knows` is asked about a topic only when that would tell routes apart.
     pub fn decide(&self, text: &str, wiki_knows: &dyn Fn(&str) -> bool) -> Decision {
-        match routing::command(text) {
+        match routing::command(text, self.built_in) {
             Some(Typed::Known(command, _)) => {
                 let why = format!("/{} is a built-in command", command.name);
                 return Decision { rule: 1, why, plan: Plan::BuiltIn(command) };
@@ -91,7 +91,7 @@ impl Registry {
                     .owners
                     .keys()
                     .map(String::as_str)
-                    .chain(actions::commands().map(|it| -> &str { it.name }));
+                    .chain(self.built_in.iter().map(|it| -> &str { it.name }));
                 let likely = nearest(&command_key(name), known).map(str::to_owned);
                 let plan = Plan::UnknownCommand { name: name.to_owned(), likely };
                 return Decision { rule: 9, why: format!("there is no command /{name}"), plan };
@@ -150,7 +150,7 @@ impl Registry {
 
     /// "/sensing weekly", or as whisper writes it, "Slash sensing, weekly."
     fn commanded(&self, message: &Message, part: &Part) -> Option<Claim> {
-        let (name, text) = match routing::command(message.text.quote(part.clone())) {
+        let (name, text) = match routing::command(message.text.quote(part.clone()), self.built_in) {
             Some(Typed::Unknown { name, text, .. }) => (name, text),
             _ if message.is(part.start, &[Cue::Slash]) => {
                 let spoken = message.hits(&(part.start + 1..part.end.min(part.start + 2))).iter();

@@ -13,7 +13,7 @@ use super::grammar::GRAMMAR;
 use super::text::Text;
 use super::traits::{Condition, Test};
 use super::{MAIN, Registry, Route, Target, command_key};
-use crate::actions;
+use crate::chat::Command;
 use crate::config::{Mistake, Source, nearest};
 use crate::routing::{self, Typed};
 
@@ -108,13 +108,13 @@ impl<'de> Deserialize<'de> for Words {
 
 impl Registry {
     /// A file that is missing, empty or only comments has no routes.
-    pub fn load(file: &Path) -> Result<Self, Mistake> {
-        Self::parse(Source::read(file)?.text(), file)
+    pub fn load(file: &Path, built_in: &'static [Command]) -> Result<Self, Mistake> {
+        Self::parse(Source::read(file)?.text(), file, built_in)
     }
 
     /// Relative paths start from the folder of `file`, which is not read.
-    pub fn parse(text: &str, file: &Path) -> Result<Self, Mistake> {
-        let yaml = Yaml::new(text, file);
+    pub fn parse(text: &str, file: &Path, built_in: &'static [Command]) -> Result<Self, Mistake> {
+        let yaml = Yaml { built_in, ..Yaml::new(text, file) };
         let written = yaml.read()?;
         let (mut routes, mut lines) = (Vec::new(), HashMap::new());
         for route in written.routes.iter().flat_map(|routes| &routes.value) {
@@ -129,13 +129,13 @@ impl Registry {
             }
             routes.push(read);
         }
-        Ok(Self::new(routes, written.router.and_then(|router| router.0)))
+        Ok(Self::new(routes, written.router.and_then(|router| router.0), built_in))
     }
 }
 
 /// Why a project's command can't be a chat command.
-pub fn unfit_command(name: &str) -> Option<String> {
-    match routing::command(&format!("/{name}")) {
+pub fn unfit_command(name: &str, built_in: &'static [Command]) -> Option<String> {
+    match routing::command(&format!("/{name}"), built_in) {
         Some(Typed::Unknown { text: "", .. }) => None,
         Some(Typed::Known(_, "")) => Some(format!("/{name} is one of biseo's own commands")),
         _ => Some(format!("\"{name}\" is not one word of letters, digits, `-`, `_` and `:`")),
@@ -145,11 +145,12 @@ pub fn unfit_command(name: &str) -> Option<String> {
 pub struct Yaml<'a> {
     pub text: &'a str,
     file: &'a Path,
+    built_in: &'static [Command],
 }
 
 impl<'a> Yaml<'a> {
     pub fn new(text: &'a str, file: &'a Path) -> Self {
-        Self { text: text.trim_start_matches('\u{feff}'), file }
+        Self { text: text.trim_start_matches('\u{feff}'), file, built_in: &[] }
     }
 
     pub fn read(&self) -> Result<Written, Mistake> {
@@ -201,7 +202,7 @@ impl<'a> Yaml<'a> {
         };
         let command = |it: &Value| it.value.trim().trim_start_matches('/').to_owned();
         for it in items(&route.commands) {
-            if let Some(why) = unfit_command(&command(it)) {
+            if let Some(why) = unfit_command(&command(it), self.built_in) {
                 let problem =
                     format!("{why}. Take it out; \"ask {} to /COMMAND\" reaches any command", name.value);
                 return Err(self.mistake(it.referenced, "commands", problem));
@@ -280,8 +281,8 @@ impl<'a> Yaml<'a> {
             return Ok(Target::Agent(text.to_owned()));
         }
         let wanted = command_key(text.trim_start_matches('/'));
-        actions::commands().find(|command| command.name == wanted).map(Target::Action).ok_or_else(|| {
-            let known: Vec<&str> = actions::commands().map(|command| command.name).collect();
+        self.built_in.iter().find(|command| command.name == wanted).map(Target::Action).ok_or_else(|| {
+            let known: Vec<&str> = self.built_in.iter().map(|command| command.name).collect();
             self.mistake(value.referenced, key, no_such("action", text, &known))
         })
     }

@@ -24,7 +24,7 @@ pub use decide::{Decision, Plan, Step};
 pub use project::{Added, add_project};
 pub use wiki::wiki_knows;
 
-use crate::actions::{Command, Takes};
+use crate::chat::{Command, Takes};
 use grammar::GRAMMAR;
 use phrases::{Meaning, Phrases};
 use traits::Condition;
@@ -37,6 +37,8 @@ pub struct Registry {
     /// The model to try before asking the owner about an unclear route.
     pub router_model: Option<String>,
     routes: Vec<Route>,
+    /// Biseo's own commands, which no route may shadow.
+    built_in: &'static [Command],
     phrases: Phrases,
     /// The routes that have each command, by its `command_key`.
     owners: BTreeMap<String, Vec<usize>>,
@@ -103,12 +105,12 @@ impl Route {
 
 impl Default for Registry {
     fn default() -> Self {
-        Self::new(Vec::new(), None)
+        Self::new(Vec::new(), None, &[])
     }
 }
 
 impl Registry {
-    fn new(routes: Vec<Route>, router_model: Option<String>) -> Self {
+    fn new(routes: Vec<Route>, router_model: Option<String>, built_in: &'static [Command]) -> Self {
         let (mut phrases, mut owners) = (Phrases::default(), BTreeMap::<_, Vec<_>>::new());
         for (cue, words) in &GRAMMAR.cues {
             words.iter().for_each(|phrase| phrases.add(phrase, Meaning::Cue(*cue)));
@@ -133,7 +135,7 @@ impl Registry {
             }
         }
         owners.values_mut().for_each(Vec::dedup);
-        Self { router_model, routes, phrases, owners }
+        Self { router_model, routes, built_in, phrases, owners }
     }
 
     pub fn routes(&self) -> &[Route] {

@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 
 use super::file::unfit_command;
 use super::{Registry, Route, Target, command_key, edit};
+use crate::chat::Command;
 use crate::config::Source;
 
 const STARTER: &str = include_str!("../../../config/registry.yaml");
@@ -90,7 +91,12 @@ pub struct Added {
 
 /// Writes the project's route into the registry `file`, or brings its commands and sub-agents up to date.
 /// Nothing else in the file changes, and it is replaced in one step. Blocks.
-pub fn add_project(file: &Path, dir: &Path, name: Option<&str>) -> Result<Added> {
+pub fn add_project(
+    file: &Path,
+    dir: &Path,
+    name: Option<&str>,
+    built_in: &'static [Command],
+) -> Result<Added> {
     let dir = dir
         .canonicalize()
         .ok()
@@ -103,11 +109,11 @@ pub fn add_project(file: &Path, dir: &Path, name: Option<&str>) -> Result<Added>
     lock.lock()?;
     let source = Source::read(file)?;
     let before = if source.text().trim().is_empty() { STARTER } else { source.text() };
-    let mut routes = Registry::parse(before, file)?.routes;
+    let mut routes = Registry::parse(before, file, built_in)?.routes;
 
     let Contents { mut commands, agents } = Contents::of(&dir);
-    let left_out = commands.iter().filter_map(|command| unfit_command(command)).collect();
-    commands.retain(|command| unfit_command(command).is_none());
+    let left_out = commands.iter().filter_map(|command| unfit_command(command, built_in)).collect();
+    commands.retain(|command| unfit_command(command, built_in).is_none());
     let (name, existing) = place(&routes, &dir, name)?;
     let removed = existing.map_or(Vec::new(), |id| {
         routes[id].commands.iter().filter(|it| !commands.contains(it)).cloned().collect()
@@ -120,7 +126,9 @@ pub fn add_project(file: &Path, dir: &Path, name: Option<&str>) -> Result<Added>
     // The edit is to the text, so it counts only if the result reads as it was meant to.
     let id = existing.unwrap_or(routes.len());
     let after = after.filter(|after| {
-        let Ok(Registry { routes: mut read, .. }) = Registry::parse(after, file) else { return false };
+        let Ok(Registry { routes: mut read, .. }) = Registry::parse(after, file, built_in) else {
+            return false;
+        };
         let is_right = read.get(id).is_some_and(|route| {
             let same = |a: &[String], b: &[String]| {
                 a.iter().all(|it| b.contains(it)) && b.iter().all(|it| a.contains(it))

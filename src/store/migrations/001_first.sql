@@ -18,19 +18,26 @@ CREATE TABLE inbox (
     key TEXT NOT NULL UNIQUE,
     address TEXT NOT NULL,
     who TEXT NOT NULL,
+    grants TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    root INTEGER REFERENCES inbox (id),
     body TEXT NOT NULL,
     sent_at TEXT NOT NULL,
     received_at TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'received'
-        CHECK (state IN ('received', 'prepared', 'running', 'done', 'failed', 'interrupted')),
+        CHECK (state IN ('received', 'prepared', 'running', 'done', 'failed')),
     attempts INTEGER NOT NULL DEFAULT 0,
     heard TEXT,
-    route TEXT,
+    receipt TEXT,
+    sequel TEXT,
+    -- Whether its sequel's run has yet to end.
+    waiting INTEGER NOT NULL DEFAULT 0,
     -- Why nothing was sent.
     silence TEXT,
     ended_at TEXT
 ) STRICT;
 CREATE INDEX inbox_open ON inbox (id) WHERE ended_at IS NULL;
+CREATE INDEX inbox_root ON inbox (root) WHERE root IS NOT NULL;
 
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -45,7 +52,8 @@ CREATE TABLE outbox (
     reply_to TEXT,
     -- The reply whose message this one is added to, in place of a message of its own.
     amends INTEGER REFERENCES outbox (id),
-    state TEXT NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'sent', 'lapsed', 'refused')),
+    -- 'returned' went back to the agent that called a tool; 'noted' is only for the chat's next turn.
+    state TEXT NOT NULL CHECK (state IN ('pending', 'sent', 'lapsed', 'refused', 'returned', 'noted')),
     chunks_sent INTEGER NOT NULL DEFAULT 0,
     created_at TEXT NOT NULL
 ) STRICT;
@@ -99,13 +107,76 @@ CREATE INDEX tasks_ringing ON tasks (ring_at) WHERE state = 'open' AND ring_at I
 CREATE INDEX tasks_closed ON tasks (closed_at) WHERE state = 'done';
 CREATE INDEX tasks_created ON tasks (created_at);
 
-CREATE TABLE jobs (
-    name TEXT PRIMARY KEY,
+CREATE TABLE due_times (
+    job TEXT PRIMARY KEY,
     -- The cron expression and zone that `due` was worked out from.
     timing TEXT NOT NULL,
     due TEXT NOT NULL,
     last_event INTEGER REFERENCES inbox (id)
 ) STRICT;
+
+CREATE TABLE prompt_jobs (
+    name TEXT PRIMARY KEY COLLATE NOCASE,
+    job TEXT NOT NULL,
+    failures INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- An agent's conversation. A chat's is its newest for that agent; a background run's has no address.
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    agent TEXT NOT NULL,
+    address TEXT,
+    -- Claude Code's id for it, once it has been started.
+    transcript TEXT,
+    turns INTEGER NOT NULL DEFAULT 0,
+    -- The last reply at its address that it has been shown.
+    seen INTEGER NOT NULL,
+    used_at TEXT NOT NULL
+) STRICT;
+CREATE INDEX sessions_address ON sessions (address, agent) WHERE address IS NOT NULL;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    event INTEGER NOT NULL REFERENCES inbox (id),
+    session INTEGER NOT NULL REFERENCES sessions (id),
+    -- The run that asked for it, or the step before it in a chain.
+    parent INTEGER REFERENCES runs (id),
+    errand TEXT NOT NULL,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    used_tool INTEGER NOT NULL DEFAULT 0,
+    stopping INTEGER NOT NULL DEFAULT 0,
+    -- What it has told biseo of its result, by a tool.
+    report TEXT,
+    result TEXT,
+    model TEXT,
+    input_tokens INTEGER NOT NULL DEFAULT 0,
+    output_tokens INTEGER NOT NULL DEFAULT 0,
+    cost REAL NOT NULL DEFAULT 0,
+    queued_at TEXT NOT NULL,
+    started_at TEXT,
+    ended_at TEXT
+) STRICT;
+CREATE INDEX runs_open ON runs (id) WHERE ended_at IS NULL;
+CREATE INDEX runs_event ON runs (event);
+CREATE INDEX runs_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_ended ON runs (ended_at);
+
+-- An approval, or an agent's question. It is answered once.
+CREATE TABLE questions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL REFERENCES runs (id),
+    verdict TEXT
+) STRICT;
+CREATE INDEX questions_open ON questions (run) WHERE verdict IS NULL;
+
+-- What the owner has allowed for good in one folder, as Claude Code's permission rules.
+CREATE TABLE allowances (folder TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (folder, rule)) STRICT;
+
+-- Where each item of a brain dump was filed.
+CREATE TABLE dumps (id INTEGER PRIMARY KEY AUTOINCREMENT, items TEXT NOT NULL) STRICT;
+
+-- Names that the owner has had to correct, to prime the recogniser with.
+CREATE TABLE corrected_names (name TEXT NOT NULL UNIQUE) STRICT;
 
 -- Each change, as the steps that take it back.
 CREATE TABLE changes (

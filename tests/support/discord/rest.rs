@@ -139,7 +139,7 @@ impl World {
         file: Option<Attached>,
     ) -> Result<Response, Refusal> {
         match (method, path) {
-            ("GET", ["gateway", "bot"]) => {
+            ("GET", ["gateway", "bot"] | ["gateway"]) => {
                 let left = 1000usize.saturating_sub(self.login_times.len());
                 let limit = json!({ "total": 1000, "remaining": left, "reset_after": 3_600_000, "max_concurrency": 1 });
                 let url = format!("ws://{}/gateway", self.address);

@@ -1,0 +1,169 @@
+//! Talking with the chat's agent, stopping it, and starting afresh.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Context, Door, retryable};
+use crate::agents::runs::{self, Run};
+use crate::agents::sessions::{self, Session};
+use crate::agents::{Halt, Kind, MAIN};
+use crate::chat::{Button, Event, EventId, Outcome, Reply, ReplyId, RunId};
+use crate::memory::Origin;
+use crate::say;
+use crate::store::inbox::{self, Ending};
+use crate::store::outbox;
+
+#[derive(Serialize, Deserialize)]
+pub struct Converse {
+    pub text: String,
+    /// What the message was a reply to.
+    pub replying_to: Option<String>,
+}
+
+impl Action for Converse {
+    const NAME: &'static str = "converse";
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let session = chat_session(cx)?;
+        let mut errand = cx.errand(Kind::Turn, &session.agent, &self.text)?;
+        errand.files = cx.files();
+        errand.quoted.extend(
+            self.replying_to.map(|text| ("the message that the owner is replying to".to_owned(), text)),
+        );
+        if cx.origin == Origin::Forwarded {
+            let forward = std::mem::replace(&mut errand.prompt, say!(cx.wording, "prompt-forwarded"));
+            errand.quoted.push(("someone else, forwarded by the owner".to_owned(), forward));
+        } else if errand.prompt.is_empty() {
+            errand.prompt = say!(cx.wording, "prompt-files-only");
+        }
+        cx.wait_for(session.id, &errand, Answered { run: RunId(0) }.call())
+    }
+}
+
+pub(super) fn chat_session(cx: &Context<'_>) -> Result<Session> {
+    let here = &cx.caller.address;
+    match sessions::current(cx.db, MAIN, here)? {
+        Some(session) => Ok(session),
+        None => sessions::start(cx.db, MAIN, Some(here), ReplyId(0), cx.now),
+    }
+}
+
+/// A turn has ended. Its text is delivered from here, and never left to the model.
+#[derive(Serialize, Deserialize)]
+pub struct Answered {
+    run: RunId,
+}
+
+impl Action for Answered {
+    const NAME: &'static str = "answered";
+    const DOORS: &'static [Door] = &[Door::Sequel];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let run = runs::get(cx.db, self.run)?;
+        let why = match &run.result {
+            Some(Err(Halt::Stopped)) => return Ok(Outcome::Silent("the owner stopped it")),
+            Some(Ok(said)) => {
+                let mut reply = cx.reply_from(&run, &said.text)?;
+                if !reply.text.is_empty() || !reply.files.is_empty() {
+                    if said.began_afresh {
+                        reply.text = format!("{}\n\n{}", reply.text, say!(cx.wording, "began-afresh"));
+                    }
+                    return Ok(Outcome::Done(reply));
+                }
+                say!(cx.wording, "halt-empty")
+            }
+            Some(Err(halt)) => cx.explain(halt),
+            None => cx.explain(&Halt::Interrupted),
+        };
+        Ok(retryable(cx.wording, cx.event()?, why))
+    }
+}
+
+/// Stops one run with all that it led to, or else whatever this chat is waiting for.
+#[derive(Serialize, Deserialize)]
+pub struct Stop {
+    pub run: Option<RunId>,
+}
+
+impl Stop {
+    pub fn button(cx: &Context<'_>, run: RunId) -> Button {
+        cx.button("button-stop", &Self { run: Some(run) })
+    }
+}
+
+impl Action for Stop {
+    const NAME: &'static str = "stop";
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button, Door::Cli];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        if let Some(run) = self.run {
+            return stop_background(cx, run);
+        }
+        let (mut stopped, mut background, mut notes) = (false, Vec::new(), Vec::new());
+        let me = cx.event()?.id;
+        for inbox::Open { event, waiting } in inbox::open(cx.db, EventId(0))? {
+            if event.caller.address != cx.caller.address || event.id >= me {
+                continue;
+            }
+            match event
+                .sequel
+                .as_ref()
+                .filter(|_| waiting)
+                .map(|sequel| runs::get(cx.db, sequel.run))
+                .transpose()?
+            {
+                Some(run) if run.errand.kind.is_background() => background.push(run),
+                Some(run) => stopped |= !runs::stop(cx.db, run.id, false)?.is_empty(),
+                None if event.needs_listening() => notes.push(event),
+                None => {}
+            }
+        }
+        background.retain(|run| !run.stopping);
+        match &background[..] {
+            _ if !notes.is_empty() => stop_listening(cx, &notes),
+            _ if stopped => Ok(Outcome::done(say!(cx.wording, "stopped"))),
+            [] => Ok(Outcome::done(say!(cx.wording, "stop-nothing"))),
+            [only] => stop_background(cx, only.id),
+            several => {
+                let button = |(choice, run): (u16, &Run)| {
+                    Button::in_choice(choice, run.errand.label.clone(), Self { run: Some(run.id) }.call())
+                };
+                let buttons = (1..10).zip(several).map(button).collect();
+                Ok(Outcome::Done(Reply { buttons, ..Reply::new(say!(cx.wording, "stop-which")) }))
+            }
+        }
+    }
+}
+
+fn stop_background(cx: &Context<'_>, run: RunId) -> Result<Outcome> {
+    Ok(Outcome::done(match runs::stop(cx.db, run, true)?.first() {
+        Some(run) => say!(cx.wording, "stopped-run", name = &run.errand.label),
+        None => say!(cx.wording, "stop-ended-already"),
+    }))
+}
+
+/// The audio is kept, and each note gets a button that takes it up again.
+fn stop_listening(cx: &Context<'_>, notes: &[Event]) -> Result<Outcome> {
+    let mut reply = Reply::new(say!(cx.wording, "stopped-listening", count = notes.len()));
+    for (choice, note) in (1..).zip(notes) {
+        inbox::end(cx.db, note.id, Ending::Silent("the owner stopped it"), cx.now)?;
+        let retry = super::meta::Retry { event: note.id }.call();
+        reply.buttons.push(Button::in_choice(choice, say!(cx.wording, "button-retry"), retry));
+    }
+    Ok(Outcome::Done(reply))
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Clear {}
+
+impl Action for Clear {
+    const NAME: &'static str = "clear";
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let agent = chat_session(cx)?.agent;
+        sessions::start(cx.db, &agent, Some(&cx.caller.address), outbox::newest(cx.db)?, cx.now)?;
+        Ok(Outcome::done(say!(cx.wording, "cleared")))
+    }
+}

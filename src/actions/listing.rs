@@ -1,0 +1,136 @@
+//! What an action is, the doors that it opens to, and the one check on every call.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{ACTIONS, Context};
+use crate::agents::claude::Tool;
+use crate::chat::{Call, Command, Outcome, Takes};
+use crate::say;
+
+/// The struct is the action's arguments. For a tool, its doc comments are what the model reads.
+pub trait Action: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+    const DOORS: &'static [Door];
+
+    /// Runs inside the event's transaction. A request that can't be met is a failed outcome, not an error.
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome>;
+
+    fn call(&self) -> Call {
+        Call { action: Self::NAME.to_owned(), args: serde_json::json!(self) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Door {
+    /// A command, or a message that was routed here.
+    Message,
+    Button,
+    Cli,
+    /// An agent's tool call.
+    Tool,
+    /// The schedule, and biseo's own notices.
+    Biseo,
+    /// The rest of an action that had to wait. Its caller was checked when it began.
+    Sequel,
+}
+
+pub fn commands() -> &'static [Command] {
+    static COMMANDS: LazyLock<Vec<Command>> =
+        LazyLock::new(|| ACTIONS.iter().filter_map(|listing| listing.command).collect());
+    &COMMANDS
+}
+
+pub fn invoke(cx: &mut Context<'_>, door: Door, call: &Call) -> Result<Outcome> {
+    let listing = ACTIONS.iter().find(|listing| listing.name == call.action && listing.doors.contains(&door));
+    let listing = listing.ok_or_else(|| anyhow!("there is no action `{}` for {door:?}", call.action))?;
+    if !matches!(door, Door::Sequel | Door::Biseo) && !cx.caller.grants.allows(listing.name) {
+        return Ok(Outcome::failed(say!(cx.wording, "not-granted", action = listing.name)));
+    }
+    cx.receipt.actions.push(call.action.clone());
+    (listing.run)(cx, &call.args)
+}
+
+pub(super) struct Listing {
+    pub name: &'static str,
+    /// Whether it changes how biseo runs, which only the owner's own words may lead to.
+    pub administers: bool,
+    doors: &'static [Door],
+    command: Option<Command>,
+    schema: Option<fn() -> Value>,
+    run: fn(&mut Context<'_>, &Value) -> Result<Outcome>,
+}
+
+pub(super) const fn list<A: Action>() -> Listing {
+    let run = |cx: &mut Context<'_>, args: &Value| match A::deserialize(args) {
+        Ok(action) => action.run(cx),
+        Err(error) => {
+            Ok(Outcome::failed(say!(cx.wording, "bad-arguments", action = A::NAME, why = error.to_string())))
+        }
+    };
+    Listing { name: A::NAME, administers: false, doors: A::DOORS, command: None, schema: None, run }
+}
+
+pub(super) const fn tool<A: Action + JsonSchema>() -> Listing {
+    Listing { schema: Some(schema_of::<A>), ..list::<A>() }
+}
+
+/// In one piece, and without what a model has no use for.
+pub(super) fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07()
+        .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.to_value()
+}
+
+impl Listing {
+    pub const fn command(self, name: &'static str, takes: Takes) -> Self {
+        Self { command: Some(Command { name, takes, in_order: false, action: self.name }), ..self }
+    }
+
+    pub const fn in_order(mut self) -> Self {
+        if let Some(command) = &mut self.command {
+            command.in_order = true;
+        }
+        self
+    }
+
+    pub const fn administers(self) -> Self {
+        Self { administers: true, ..self }
+    }
+
+    pub fn is_tool(&self) -> bool {
+        self.doors.contains(&Door::Tool)
+    }
+
+    pub fn as_tool(&self) -> Option<Tool> {
+        let mut schema = self.schema?();
+        let description = schema.as_object_mut()?.remove("description")?.as_str()?.replace('\n', " ");
+        Some(Tool { name: self.name.to_owned(), description, schema })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_unique_and_every_tool_is_described() {
+        for listing in ACTIONS {
+            assert_eq!(
+                ACTIONS.iter().filter(|other| other.name == listing.name).count(),
+                1,
+                "{}",
+                listing.name
+            );
+            assert_eq!(listing.is_tool(), listing.as_tool().is_some(), "{}", listing.name);
+        }
+    }
+}

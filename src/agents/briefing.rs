@@ -1,0 +1,42 @@
+//! The message that an agent is sent: what biseo knows, fenced off from what it is asked to do.
+
+use std::fmt::Write;
+
+use chrono::DateTime;
+use chrono_tz::Tz;
+
+use super::Errand;
+
+pub const GROUND_RULES: &str = include_str!("../../config/prompts/quoted.md");
+
+pub const DENIED: &str = "The owner said no. Don't try another way of doing the same thing.";
+pub const UNANSWERED: &str = "The owner did not answer, so the answer is no. Say what is left undone.";
+pub const UNWRITTEN: &str =
+    "The memory folder can't be written just now. Biseo keeps the entry and tries again, so don't repeat it.";
+
+/// For the end of a chat agent's instructions.
+pub fn colleagues(lines: &[String]) -> String {
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\nProjects and agents for `spawn`:\n{}\n", lines.join("\n"))
+    }
+}
+
+/// `known` is more quoted material, gathered as the run starts.
+pub fn compose(errand: &Errand, known: &[(String, String)], now: DateTime<Tz>) -> String {
+    let mut context = format!("<context>\nNow: {} ({})\n", now.format("%A %Y-%m-%d %H:%M"), now.timezone());
+    for (what, text) in known.iter().chain(&errand.quoted) {
+        // With no `<` left in it, the material can't close its own tag.
+        let (what, text) =
+            (html_escape::encode_double_quoted_attribute(what), html_escape::encode_text_minimal(text));
+        let _ = writeln!(context, "<quoted from=\"{what}\">\n{}\n</quoted>", text.trim());
+    }
+    context.push_str("</context>");
+    match (errand.command, errand.quoted.is_empty()) {
+        // All that follows a command becomes its arguments.
+        (true, true) => errand.prompt.clone(),
+        (true, false) => format!("{}\n\n{context}", errand.prompt),
+        (false, _) => format!("{context}\n\n{}", errand.prompt),
+    }
+}

@@ -1,0 +1,132 @@
+//! Every call of a model is a run: queued, started and ended here, with what it cost.
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
+
+use super::claude::Usage;
+use super::{Errand, Halt, Said};
+use crate::chat::{EventId, RunId, SessionId};
+use crate::store::{Json, change, inbox, row, rows};
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub id: RunId,
+    /// The event that waits for it.
+    pub event: EventId,
+    pub session: SessionId,
+    pub parent: Option<RunId>,
+    pub errand: Errand,
+    pub attempts: u32,
+    pub used_tool: bool,
+    pub stopping: bool,
+    pub report: Option<Report>,
+    /// None until it has ended.
+    pub result: Option<Result<Said, Halt>>,
+    pub model: Option<String>,
+    pub tokens: (u32, u32),
+    pub cost: f64,
+    pub queued_at: DateTime<Utc>,
+    pub started_at: Option<DateTime<Utc>>,
+    pub ended_at: Option<DateTime<Utc>>,
+}
+
+/// What a run has told biseo about its own result.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Report {
+    NothingNew,
+}
+
+pub fn add(
+    db: &Connection,
+    event: EventId,
+    session: SessionId,
+    parent: Option<RunId>,
+    errand: &Errand,
+    now: DateTime<Utc>,
+) -> Result<RunId> {
+    let sql = "INSERT INTO runs (event, session, parent, errand, queued_at) VALUES (?, ?, ?, ?, ?)";
+    change(db, sql, (event, session, parent, Json(errand), now))?;
+    Ok(RunId(db.last_insert_rowid()))
+}
+
+pub fn get(db: &Connection, id: RunId) -> Result<Run> {
+    row(db, "SELECT * FROM runs WHERE id = ?", [id], run)?.with_context(|| format!("there is no run {id}"))
+}
+
+/// Those that have not ended, oldest first.
+pub fn open(db: &Connection) -> Result<Vec<Run>> {
+    rows(db, "SELECT * FROM runs INDEXED BY runs_open WHERE ended_at IS NULL ORDER BY id", [], run)
+}
+
+pub fn of_event(db: &Connection, event: EventId) -> Result<Vec<Run>> {
+    rows(db, "SELECT * FROM runs WHERE event = ? ORDER BY id", [event], run)
+}
+
+pub fn begin(db: &Connection, id: RunId, now: DateTime<Utc>) -> Result<()> {
+    change(db, "UPDATE runs SET attempts = attempts + 1, started_at = ? WHERE id = ?", (now, id)).map(drop)
+}
+
+pub fn used_tool(db: &Connection, id: RunId) -> Result<()> {
+    change(db, "UPDATE runs SET used_tool = 1 WHERE id = ?", [id]).map(drop)
+}
+
+pub fn report(db: &Connection, id: RunId, report: &Report) -> Result<()> {
+    change(db, "UPDATE runs SET report = ? WHERE id = ?", (Json(report), id)).map(drop)
+}
+
+/// Asks a run to stop, and with `and_below` all that it led to. Returns those that had not ended.
+pub fn stop(db: &Connection, id: RunId, and_below: bool) -> Result<Vec<Run>> {
+    let sql = "WITH RECURSIVE tree (id) AS (SELECT ? UNION SELECT runs.id FROM runs JOIN tree ON parent = tree.id WHERE ?)
+               UPDATE runs SET stopping = 1 WHERE id IN tree AND ended_at IS NULL AND NOT stopping RETURNING *";
+    rows(db, sql, (id, and_below), run)
+}
+
+/// Ends a run, and wakes the event that waits for it.
+pub fn end(
+    db: &Connection,
+    run: &Run,
+    result: &Result<Said, Halt>,
+    usage: &Usage,
+    now: DateTime<Utc>,
+) -> Result<()> {
+    let count = |tokens: u64| u32::try_from(tokens).unwrap_or(u32::MAX);
+    let (input, output) =
+        (count(usage.input_tokens.saturating_add(usage.cached_tokens)), count(usage.output_tokens));
+    change(
+        db,
+        "UPDATE runs SET result = ?, model = nullif(?, ''), input_tokens = ?, output_tokens = ?, cost = ?, ended_at = ?
+         WHERE id = ?",
+        (Json(result), &usage.model, input, output, usage.cost_usd, now, run.id),
+    )?;
+    inbox::wake(db, run.event)
+}
+
+/// Dollars since a time: in all, and on unattended work.
+pub fn spent_since(db: &Connection, since: DateTime<Utc>) -> Result<(f64, f64)> {
+    let sql = "SELECT total(cost), total(cost) FILTER (WHERE errand ->> 'unattended') FROM runs WHERE ended_at >= ?";
+    Ok(row(db, sql, [since], |row| row.try_into())?.unwrap_or_default())
+}
+
+fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
+    Ok(Run {
+        id: row.get("id")?,
+        event: row.get("event")?,
+        session: row.get("session")?,
+        parent: row.get("parent")?,
+        errand: Json::get(row, "errand")?,
+        attempts: row.get("attempts")?,
+        used_tool: row.get("used_tool")?,
+        stopping: row.get("stopping")?,
+        report: Json::get_optional(row, "report")?,
+        result: Json::get_optional(row, "result")?,
+        model: row.get("model")?,
+        tokens: (row.get("input_tokens")?, row.get("output_tokens")?),
+        cost: row.get("cost")?,
+        queued_at: row.get("queued_at")?,
+        started_at: row.get("started_at")?,
+        ended_at: row.get("ended_at")?,
+    })
+}

@@ -1,0 +1,73 @@
+//! A session is an agent's conversation. An address is where replies go; a chat has a session for each agent.
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
+use rusqlite::{Connection, Row};
+
+use super::claude;
+use crate::chat::{Address, ReplyId, SessionId};
+use crate::store::{Json, change, row};
+
+#[derive(Debug, Clone)]
+pub struct Session {
+    pub id: SessionId,
+    pub agent: String,
+    /// Claude Code's id for it, once it has been started.
+    pub transcript: Option<claude::SessionId>,
+    pub turns: u32,
+    /// The last reply at its address that it has been shown.
+    pub seen: ReplyId,
+    pub used_at: DateTime<Utc>,
+}
+
+impl Session {
+    /// As the owner and other programs name it.
+    pub fn key(&self) -> String {
+        format!("agent:{}:{}", self.agent, self.id)
+    }
+}
+
+/// With an address, it takes over from that chat's earlier session.
+pub fn start(
+    db: &Connection,
+    agent: &str,
+    at: Option<&Address>,
+    seen: ReplyId,
+    now: DateTime<Utc>,
+) -> Result<Session> {
+    let sql = "INSERT INTO sessions (agent, address, seen, used_at) VALUES (?, ?, ?, ?) RETURNING *";
+    row(db, sql, (agent, at.map(Json), seen, now), session)?.context("the session was not stored")
+}
+
+pub fn current(db: &Connection, agent: &str, at: &Address) -> Result<Option<Session>> {
+    row(
+        db,
+        "SELECT * FROM sessions WHERE address = ? AND agent = ? ORDER BY id DESC LIMIT 1",
+        (Json(at), agent),
+        session,
+    )
+}
+
+pub fn get(db: &Connection, id: SessionId) -> Result<Session> {
+    row(db, "SELECT * FROM sessions WHERE id = ?", [id], session)?.context("the session is gone")
+}
+
+pub fn set_transcript(db: &Connection, id: SessionId, transcript: &claude::SessionId) -> Result<()> {
+    change(db, "UPDATE sessions SET transcript = ? WHERE id = ?", (transcript.as_str(), id)).map(drop)
+}
+
+pub fn took_turn(db: &Connection, id: SessionId, seen: ReplyId, now: DateTime<Utc>) -> Result<()> {
+    change(db, "UPDATE sessions SET turns = turns + 1, seen = ?, used_at = ? WHERE id = ?", (seen, now, id))
+        .map(drop)
+}
+
+fn session(row: &Row<'_>) -> rusqlite::Result<Session> {
+    Ok(Session {
+        id: row.get("id")?,
+        agent: row.get("agent")?,
+        transcript: row.get::<_, Option<String>>("transcript")?.map(Into::into),
+        turns: row.get("turns")?,
+        seen: row.get("seen")?,
+        used_at: row.get("used_at")?,
+    })
+}

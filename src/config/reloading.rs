@@ -1,0 +1,63 @@
+//! A file, or a folder of files, that is read again when it changes. A broken edit keeps the last good value.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::Mistake;
+
+pub struct Reloading<T> {
+    path: PathBuf,
+    load: fn(&Path) -> Result<T, Mistake>,
+    /// For when the very first version is broken.
+    fall_back: fn(&Path) -> T,
+    loaded: Mutex<(Option<String>, Arc<T>)>,
+}
+
+impl<T: Default> Reloading<T> {
+    /// Nothing is read until the first refresh.
+    pub fn new(path: PathBuf, load: fn(&Path) -> Result<T, Mistake>, fall_back: fn(&Path) -> T) -> Self {
+        Self { path, load, fall_back, loaded: Mutex::default() }
+    }
+}
+
+impl<T> Reloading<T> {
+    pub fn get(&self) -> Arc<T> {
+        Arc::clone(&self.lock().1)
+    }
+
+    /// Blocks. Says whether the value is new; a mistake is returned once for each edit.
+    pub fn refresh(&self) -> Result<bool, Mistake> {
+        let (version, mut loaded) = (Some(self.version()), self.lock());
+        if loaded.0 == version {
+            return Ok(false);
+        }
+        let is_first = std::mem::replace(&mut loaded.0, version).is_none();
+        match (self.load)(&self.path) {
+            Ok(value) => loaded.1 = Arc::new(value),
+            Err(mistake) => {
+                if is_first {
+                    loaded.1 = Arc::new((self.fall_back)(&self.path));
+                }
+                return Err(mistake);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Differs after any edit.
+    pub fn version(&self) -> String {
+        let mut files: Vec<PathBuf> =
+            self.path.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
+        files.push(self.path.clone());
+        files.sort();
+        let known = files.iter().filter_map(|file| file.metadata().ok());
+        known
+            .map(|about| format!("{}:{}:{}.{};", about.ino(), about.len(), about.ctime(), about.ctime_nsec()))
+            .collect()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Option<String>, Arc<T>)> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
