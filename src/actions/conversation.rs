@@ -110,7 +110,8 @@ impl Action for Stop {
                 .sequel
                 .as_ref()
                 .filter(|_| waiting)
-                .map(|sequel| runs::get(cx.db, sequel.run))
+                .and_then(|sequel| sequel.run)
+                .map(|run| runs::get(cx.db, run))
                 .transpose()?
             {
                 Some(run) if run.errand.kind.is_background() => background.push(run),

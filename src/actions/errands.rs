@@ -117,7 +117,12 @@ impl<'a> Context<'a> {
         let parent = self.calling_run()?.map(|run| run.id);
         let run = runs::add(self.db, self.event()?.id, session, parent, errand, self.now)?;
         let holds_chat = errand.kind == Kind::Helper && parent.is_none();
-        Ok(Outcome::Later(Sequel { run, call: then.with("run", run.0), holds_chat, amending: None }))
+        Ok(Outcome::Later(Sequel {
+            run: Some(run),
+            call: then.with("run", run.0),
+            holds_chat,
+            amending: None,
+        }))
     }
 
     /// Starts a run with an event of its own, so that this one can be answered now. A retry calls `again`.
@@ -134,7 +139,7 @@ impl<'a> Context<'a> {
         inbox::wait(
             self.db,
             event,
-            &Sequel { run, call: then.with("run", run.0), holds_chat: false, amending: None },
+            &Sequel { run: Some(run), call: then.with("run", run.0), holds_chat: false, amending: None },
         )?;
         Ok(run)
     }

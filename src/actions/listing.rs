@@ -3,13 +3,15 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow};
+use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{ACTIONS, Context};
+use super::trip::{self, Trip};
+use super::{ACTIONS, Context, World};
 use crate::agents::claude::Tool;
 use crate::chat::{Call, Command, Outcome, Takes};
 use crate::say;
@@ -61,6 +63,7 @@ pub(super) struct Listing {
     pub name: &'static str,
     /// Whether it changes how biseo runs, which only the owner's own words may lead to.
     pub administers: bool,
+    pub go: Option<for<'a> fn(&'a World, &'a Value) -> BoxFuture<'a, Value>>,
     doors: &'static [Door],
     command: Option<Command>,
     schema: Option<fn() -> Value>,
@@ -74,11 +77,24 @@ pub(super) const fn list<A: Action>() -> Listing {
             Ok(Outcome::failed(say!(cx.wording, "bad-arguments", action = A::NAME, why = error.to_string())))
         }
     };
-    Listing { name: A::NAME, administers: false, doors: A::DOORS, command: None, schema: None, run }
+    Listing { name: A::NAME, administers: false, go: None, doors: A::DOORS, command: None, schema: None, run }
 }
 
 pub(super) const fn tool<A: Action + JsonSchema>() -> Listing {
     Listing { schema: Some(schema_of::<A>), ..list::<A>() }
+}
+
+pub(super) const fn trip<T: Trip>() -> Listing {
+    let (go, run) = (Some(trip::go::<T> as _), trip::finish::<T>);
+    Listing {
+        name: T::NAME,
+        administers: false,
+        go,
+        doors: &[Door::Sequel],
+        command: None,
+        schema: None,
+        run,
+    }
 }
 
 /// In one piece, and without what a model has no use for.

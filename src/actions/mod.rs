@@ -16,6 +16,7 @@ mod meta;
 mod routines;
 mod status;
 mod tasks;
+mod trip;
 mod undo;
 mod why;
 
@@ -34,6 +35,7 @@ pub use meta::{Notice, ask_for_text, menu, retryable};
 pub use routines::routine_jobs;
 pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
+pub use trip::make_trip;
 
 use crate::chat::{Command, Takes};
 use listing::{Listing, list, tool};

@@ -10,7 +10,7 @@ use super::{Action, Context, Door};
 use crate::chat::{Button, Outcome, Reply, TaskId};
 use crate::config::{Markdown, shorten};
 use crate::routines::Sheet;
-use crate::tasks::{self, Change, State, Task};
+use crate::tasks::{self, Change, Quiet, State, Task};
 use crate::when::{self, Due};
 use crate::{say, sorting};
 
@@ -156,7 +156,7 @@ impl Action for ChangeTasks {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct ChangeTask {
     id: TaskId,
-    /// "done", "drop", or its new day or time.
+    /// "done", "drop", "someday", or its new day or time.
     to: String,
 }
 
@@ -168,6 +168,7 @@ impl Action for ChangeTask {
         let change = match (self.to.as_str(), when::read(&self.to, cx.said_at)) {
             ("done", _) => Change::Done,
             ("drop", _) => Change::Drop,
+            ("someday", _) => Change::Quieten(Quiet::Someday),
             (_, Some(reading)) => Change::To(reading.due),
             (_, None) => return Ok(Outcome::failed(say!(cx.wording, "time-unread", text = &self.to))),
         };
@@ -197,7 +198,9 @@ fn change_task(cx: &mut Context<'_>, id: TaskId, change: Change) -> Result<Strin
         Change::To(Due::At(at)) if at <= cx.said_at => {
             return Ok(say!(cx.wording, "task-not-moved", due = due));
         }
-        Change::Tomorrow | Change::To(_) => "task-moved",
+        Change::Tomorrow | Change::InAnHour | Change::To(_) => "task-moved",
+        Change::Quieten(Quiet::NoNudges) => "task-no-nudges",
+        Change::Quieten(Quiet::Someday) => "task-someday",
     };
     tasks::save(cx.db, &task)?;
     let line = say!(cx.wording, message, title = &*title, due = due);

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Context, Door, filing, jobs};
 use crate::agents::questions;
-use crate::chat::{Address, ChangeId, DumpId, Outcome, TaskId};
+use crate::chat::{Address, Call, ChangeId, DumpId, Outcome, TaskId};
 use crate::config::Markdown;
 use crate::memory::{EntryId, Page, Write};
 use crate::say;
@@ -28,6 +28,8 @@ pub enum Step {
     RestoreItem(DumpId, usize, Box<Item>),
     RestoreJob(String, Option<Box<PromptJob>>),
     StopAllowing(PathBuf, String),
+    /// An action that reverses something outside biseo.
+    Call(Call),
 }
 
 /// `summary` is Markdown.
@@ -78,6 +80,7 @@ fn take(cx: &mut Context<'_>, step: Step) -> Result<()> {
         Step::RemoveDump(dump) => filing::remove_dump(cx, dump)?,
         Step::RestoreItem(dump, index, item) => drop(filing::replace(cx, dump, index, *item)?),
         Step::RestoreJob(name, job) => jobs::put(cx.db, &name, job.as_deref())?,
+        Step::Call(call) => _ = cx.queue(call)?,
         Step::StopAllowing(folder, rule) => questions::stop_allowing(cx.db, &folder, &rule)?,
     }
     Ok(())

@@ -40,10 +40,11 @@ impl Event {
     }
 }
 
-/// What is left to do for an event once the run that it waits for has ended.
+/// What is left to do for an event once the run or the trip that it waits for has ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Sequel {
-    pub run: RunId,
+    /// None for a trip, which the call itself describes.
+    pub run: Option<RunId>,
     pub call: Call,
     /// Whether later messages in its chat wait for it, as "undo" must wait for a dump to be sorted.
     pub holds_chat: bool,

@@ -18,7 +18,7 @@ pub enum Outcome {
     Failed(Reply),
     /// Nothing is sent, for this recorded reason.
     Silent(&'static str),
-    /// It stays open until a run has ended.
+    /// It stays open until a run or a trip has ended.
     Later(Sequel),
 }
 

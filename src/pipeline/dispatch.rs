@@ -70,8 +70,15 @@ impl Pipeline {
         for Open { event, waiting } in open.into_iter().take_while(|_| !stop.is_cancelled()) {
             let chat = event.caller.address.clone();
             if waiting {
-                held.extend(event.sequel.is_some_and(|sequel| sequel.holds_chat).then_some(chat));
+                let Some(sequel) = event.sequel.clone() else { continue };
+                held.extend(sequel.holds_chat.then_some(chat));
+                if sequel.run.is_none() && !listening.to.contains_key(&event.id) {
+                    listening
+                        .to
+                        .insert(event.id, listening.tasks.spawn(Arc::clone(self).make_trip(event, sequel)));
+                }
             } else if event.needs_listening() || listening.to.contains_key(&event.id) {
+                let waits_for_model = event.needs_listening();
                 if hearing.insert(chat.clone()) && !listening.to.contains_key(&event.id) {
                     let pipeline = Arc::clone(self);
                     listening.to.insert(
@@ -80,7 +87,7 @@ impl Pipeline {
                     );
                 }
                 // Text doesn't wait for the speech model to be fetched.
-                held.extend(self.world.voice.is_ready().then_some(chat));
+                held.extend((!waits_for_model || self.world.voice.is_ready()).then_some(chat));
             } else if !held.contains(&chat) || self.is_immediate(&event) {
                 let answered = self.answer(event).await?;
                 held.extend(answered.holds_chat.then_some(chat));

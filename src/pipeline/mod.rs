@@ -16,6 +16,7 @@ mod requests;
 mod runs;
 mod shell;
 mod ticker;
+mod trips;
 mod turn;
 
 use std::collections::HashSet;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::chat::{Reply, TaskId};
 use crate::sorting::Kind;
-use crate::tasks::Change;
+use crate::tasks::{Change, Quiet};
 use crate::when;
 
 /// Anything longer is something new to say.
@@ -19,6 +19,7 @@ const LONGEST: usize = 400;
 pub(super) struct Words {
     done: Vec<String>,
     drop: Vec<String>,
+    someday: Vec<String>,
     moving: Vec<String>,
     counters: Vec<String>,
     leading: Vec<String>,
@@ -149,6 +150,9 @@ fn change(phrase: &str, now: DateTime<Tz>) -> Option<Change> {
     }
     if among(phrase, &WORDS.drop) {
         return Some(Change::Drop);
+    }
+    if among(phrase, &WORDS.someday) {
+        return Some(Change::Quieten(Quiet::Someday));
     }
     let reading = when::read(phrase, now).filter(|reading| reading.repeat.is_none())?;
     let nothing_else =

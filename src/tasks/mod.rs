@@ -4,4 +4,4 @@ mod table;
 mod task;
 
 pub use table::{add, count_added, done_between, get, next_ring, open, remove, ringing, save};
-pub use task::{Change, State, Task};
+pub use task::{Change, Quiet, State, Task};

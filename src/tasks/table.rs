@@ -69,8 +69,8 @@ fn write(db: &Connection, id: Option<TaskId>, task: &Task) -> Result<()> {
     change(
         db,
         "INSERT OR REPLACE INTO tasks
-         (id, title, person, due, ring_at, reminder, repeat, state, postponed, address, created_at, closed_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         (id, title, person, due, ring_at, reminder, repeat, state, postponed, quiet, address, created_at, closed_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             id,
             title,
@@ -80,8 +80,7 @@ fn write(db: &Connection, id: Option<TaskId>, task: &Task) -> Result<()> {
             reminder,
             repeat,
             state,
-            postponed,
-            Json(address),
+            postponed, task.quiet.map(Json), Json(address),
             created_at,
             closed_at,
         ),
@@ -104,6 +103,7 @@ fn task(row: &Row<'_>) -> rusqlite::Result<Task> {
             _ => State::Open,
         },
         postponed: row.get("postponed")?,
+        quiet: Json::get_optional(row, "quiet")?,
         address: Json::get(row, "address")?,
         created_at: row.get("created_at")?,
         closed_at: row.get("closed_at")?,

@@ -25,6 +25,7 @@ pub struct Task {
     pub repeat: Option<String>,
     pub state: State,
     pub postponed: u32,
+    pub quiet: Option<Quiet>,
     /// Where it was asked for, and so where it rings.
     pub address: Address,
     pub created_at: DateTime<Utc>,
@@ -39,6 +40,15 @@ pub enum State {
     Dropped,
 }
 
+/// How far biseo keeps from bringing a task up. Giving it a date ends that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quiet {
+    NoNudges,
+    /// It is in no routine either.
+    Someday,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Change {
@@ -48,6 +58,8 @@ pub enum Change {
     Tomorrow,
     /// A day keeps the task's time of day.
     To(Due),
+    InAnHour,
+    Quieten(Quiet),
 }
 
 impl Task {
@@ -63,6 +75,7 @@ impl Task {
             repeat: item.repeat.clone(),
             state: State::Open,
             postponed: 0,
+            quiet: None,
             address,
             created_at: now,
             closed_at: None,
@@ -79,6 +92,14 @@ impl Task {
         let moved_to = match change {
             Change::Tomorrow => Due::Day(when::owner_day(now) + chrono::Days::new(1)),
             Change::To(due) => due,
+            Change::InAnHour => Due::At(instant + TimeDelta::hours(1)),
+            Change::Quieten(quiet) => {
+                if quiet == Quiet::Someday {
+                    (self.due, self.ring_at, self.repeat, self.postponed) = (None, None, None, 0);
+                }
+                self.quiet = Some(quiet);
+                return;
+            }
             Change::Done | Change::Drop => {
                 let after = ring_time(self.due, instant).unwrap_or(instant);
                 match self.repeat_after(after, zone).filter(|_| change == Change::Done) {
@@ -99,6 +120,7 @@ impl Task {
         if self.due_date(zone).is_some_and(|date| date < due.date(zone)) {
             self.postponed += 1;
         }
+        self.quiet = None;
         self.set_due(Some(due), now);
     }
 

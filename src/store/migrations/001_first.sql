@@ -98,6 +98,7 @@ CREATE TABLE tasks (
     repeat TEXT,
     state TEXT NOT NULL CHECK (state IN ('open', 'done', 'dropped')),
     postponed INTEGER NOT NULL,
+    quiet TEXT,
     address TEXT NOT NULL,
     created_at TEXT NOT NULL,
     closed_at TEXT
