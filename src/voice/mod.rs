@@ -5,6 +5,7 @@
 
 mod activity;
 mod audio;
+mod cores;
 mod exit;
 mod listening;
 mod models;

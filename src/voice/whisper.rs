@@ -13,6 +13,7 @@ use whisper_rs::{
 
 use super::VoiceError;
 use super::audio::{RATE, seconds};
+use super::cores::Cores;
 use super::models::{ModelError, ggml};
 use super::settings::languages;
 use super::tuning::{Backend, FULL_CONTEXT, Tuning};
@@ -62,6 +63,7 @@ pub struct Whisper {
     context: WhisperContext,
     state: WhisperState,
     tuning: Tuning,
+    cores: Cores,
     /// How many tokens the decoder has been fed since the encoder ran.
     fed: usize,
 }
@@ -77,7 +79,13 @@ impl Whisper {
         };
         let context = WhisperContext::new_with_params(path, parameters)
             .map_err(|error| ModelError::invalid(path, error))?;
-        Ok(Self { state: context.create_state()?, context, tuning, fed: 0 })
+        Ok(Self {
+            state: context.create_state()?,
+            context,
+            tuning,
+            cores: Cores::new(tuning.threads),
+            fed: 0,
+        })
     }
 
     /// The shortest window that is safe for this audio.
@@ -115,7 +123,7 @@ impl Whisper {
     fn encode(&mut self, samples: &[f32], window: usize) -> Result<(), VoiceError> {
         // Only `full` can set the window. Asked for 100 ms, it does that and the spectrogram, and no more.
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
-        parameters.set_n_threads(self.tuning.threads as i32);
+        parameters.set_n_threads(self.cores.threads() as i32);
         parameters.set_audio_ctx(window.min(FULL_CONTEXT) as i32);
         parameters.set_duration_ms(100);
         parameters.set_print_progress(false);
@@ -123,7 +131,7 @@ impl Whisper {
         let mut padded = samples.to_vec();
         padded.resize(samples.len().max(RATE), 0.0);
         self.state.full(parameters, &padded)?;
-        Ok(self.state.encode(0, self.tuning.threads)?)
+        Ok(self.cores.measure(|threads| self.state.encode(0, threads))?)
     }
 
     /// Gives the decoder more tokens, and returns its logits for the one that follows.
@@ -131,7 +139,7 @@ impl Whisper {
         // Only a batch's first row of logits can be read, so the last token goes alone.
         let (most, last) = tokens.split_at(tokens.len().saturating_sub(1));
         for batch in [most, last].into_iter().filter(|batch| !batch.is_empty()) {
-            self.state.decode(batch, self.fed, self.tuning.threads)?;
+            self.state.decode(batch, self.fed, self.cores.threads())?;
             self.fed += batch.len();
         }
         let logits = self.state.get_logits()?;
