@@ -17,6 +17,7 @@ use crate::channels::terminal::Terminal;
 use crate::chat::{Channel, Health, Intake, Platform, Problem};
 use crate::clock::Clock;
 use crate::config::{Config, Home, HomeLock, Mistake, Reloading, Wording};
+use crate::feeds::Feeds;
 use crate::memory::Memory;
 use crate::pipeline::Pipeline;
 use crate::routing::registry::Registry;
@@ -74,6 +75,7 @@ impl App {
             registry: Reloading::new(home.registry(), load_registry, |file| {
                 load_registry(&last_good(file)).unwrap_or_default()
             }),
+            feeds: Feeds::new(config, clock.clone(), store.clone()),
             started_at: clock.now(),
             clock,
             wording: Wording::new(config.language(), config.zone()),

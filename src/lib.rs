@@ -11,6 +11,7 @@ pub mod chat;
 pub mod cli;
 pub mod clock;
 pub mod config;
+pub mod feeds;
 pub mod hooks;
 pub mod memory;
 pub mod pipeline;

@@ -6,6 +6,7 @@ mod binary;
 mod claude;
 mod conversations;
 mod discord;
+mod feeds;
 mod routing;
 mod sorting;
 mod support;

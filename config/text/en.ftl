@@ -252,6 +252,83 @@ here-usage = /here makes a chat home. /here off leaves a group or a channel.
 here-local = /here is for a chat on Discord or Telegram.
 terminal-greeting = Biseo is listening. /help lists commands, a number picks a choice, and Ctrl-D quits.
 
+## Weather, baseball and the chart
+
+weather-range = { $low }° to { $high }°
+weather-low = Down to { $low }°
+weather-high = Up to { $high }°
+sky = { $sky ->
+    [Clear] clear
+    [Cloudy] partly cloudy
+    [Overcast] overcast
+    [Fog] fog
+    [Snow] snow
+    [Thunder] thunderstorms
+   *[Rain] rain
+}
+weather-hour = { $at ->
+    [0] midnight
+    [12] noon
+   *[other] { $hour12 } { $half }
+}
+weather-from = { $sky } from { $hour }
+weather-until = { $sky } until { $hour }
+dust = Fine dust { $grade ->
+    [Good] good
+    [Moderate] moderate
+    [Bad] bad
+   *[VeryBad] very bad
+}{ $basis ->
+    [Measured] .
+    [Fallback] {" "}(forecast; no reading from AirKorea).
+   *[Forecast] {" "}(forecast).
+}
+feed-age = (No update; as of { $hours ->
+    [0] under an hour
+    [one] an hour
+   *[other] { $hours } hours
+} ago.)
+weather-failed = I couldn't get the weather.
+dust-failed = I couldn't get the fine dust level.
+weather-and-dust-failed = I couldn't get the weather or the fine dust level.
+weather-no-place = I can't find “{ $place }” for the weather. Set `latitude` and `longitude` in config.toml.
+baseball-team = { $code ->
+    [WO] Kiwoom
+    [HT] KIA
+    [OB] Doosan
+    [SK] SSG
+    [SS] Samsung
+    [LT] Lotte
+    [HH] Hanwha
+    [LG] LG
+    [NC] NC
+    [KT] KT
+   *[other] their opponents
+}
+baseball-subject = { $team }
+baseball-game = { $outcome ->
+    [Won] { $subject } beat { $opponent }{ $score } yesterday.
+    [Lost] { $subject } lost to { $opponent }{ $score } yesterday.
+    [Drew] { $subject } drew with { $opponent }{ $score } yesterday.
+    [Cancelled] Yesterday's { $team } game against { $opponent } was cancelled.
+    [Suspended] Yesterday's { $team } game against { $opponent } was suspended.
+   *[Unknown] Yesterday's { $team } game against { $opponent } has no result yet.
+}
+baseball-game-score = { $ours }–{ $theirs }
+baseball-double = { $team }'s double-header against { $opponent } yesterday: { $results }.
+baseball-leg = { $outcome ->
+    [Won] won{ $score }
+    [Lost] lost{ $score }
+    [Drew] drew{ $score }
+    [Cancelled] cancelled
+    [Suspended] suspended
+   *[Unknown] no result yet
+}
+baseball-leg-score = { $ours }–{ $theirs }
+baseball-failed = I couldn't get yesterday's baseball result.
+chart-legend = 🟩 Done · 🟦 Added
+chart-legend-meetings = { chart-legend } · 🟧 Hours in meetings
+
 ## Voice and attachments
 
 heard-nothing = I couldn't hear anything.

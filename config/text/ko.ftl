@@ -249,6 +249,95 @@ here-usage = /here 는 브리핑을 이 대화로 옮기고, /here off 는 그�
 here-local = /here 는 Discord나 Telegram 대화에서 쓰는 명령이에요.
 terminal-greeting = 듣고 있어요. 명령은 /help, 선택은 번호, 끝내기는 Ctrl-D예요.
 
+## Weather, baseball and the chart
+
+weather-range = { $low }\~{ $high }°
+weather-low = 최저 { $low }°
+weather-high = 최고 { $high }°
+sky = { $sky ->
+    [Clear] 맑아요
+    [Cloudy] 구름이 조금 있어요
+    [Overcast] 흐려요
+    [Fog] 안개
+    [Snow] 눈
+    [Thunder] 뇌우
+   *[Rain] 비
+}
+weather-hour = { $at ->
+    [0] 자정
+    [12] 낮 12시
+   *[other] { $half ->
+        [am] 오전
+       *[pm] 오후
+    } { $hour12 }시
+}
+weather-from = { $hour }부터 { $sky }
+weather-until = { $hour }까지 { $sky }
+dust = 미세먼지 { $grade ->
+    [Good] 좋음
+    [Moderate] 보통
+    [Bad] 나쁨
+   *[VeryBad] 매우 나쁨
+}{ $basis ->
+    [Measured] .
+    [Fallback] (에어코리아 측정값이 없어 예보 기준).
+   *[Forecast] (예보).
+}
+feed-age = (새로 못 받아서 { $hours ->
+    [0] 조금
+   *[other] { $hours }시간
+} 전 기준이에요.)
+weather-failed = 날씨는 못 가져왔어요.
+dust-failed = 미세먼지는 못 가져왔어요.
+weather-and-dust-failed = 날씨와 미세먼지는 못 가져왔어요.
+weather-no-place = 날씨를 볼 ‘{ $place }’ 지역을 못 찾았어요. config.toml에 `latitude`와 `longitude`를 적어 주세요.
+baseball-team = { $code ->
+    [WO] 키움
+    [HT] KIA
+    [OB] 두산
+    [SK] SSG
+    [SS] 삼성
+    [LT] 롯데
+    [HH] 한화
+    [LG] LG
+    [NC] NC
+    [KT] KT
+   *[other] 상대 팀
+}
+baseball-subject = { $team }{ $code ->
+    [WO] 이
+    [OB] 이
+    [SS] 이
+   *[other] 가
+}
+baseball-game = { $outcome ->
+    [Won] 어제 { $subject } { $opponent }에{ $score } 이겼어요.
+    [Lost] 어제 { $subject } { $opponent }에{ $score } 졌어요.
+    [Drew] 어제 { $subject } { $opponent }전에서{ $score } 비겼어요.
+    [Cancelled] 어제 { $team } 대 { $opponent } 경기는 취소됐어요.
+    [Suspended] 어제 { $team } 대 { $opponent } 경기는 중단됐어요(서스펜디드).
+   *[Unknown] 어제 { $team } 대 { $opponent } 경기는 아직 결과가 없어요.
+}
+baseball-game-score = { $ours }:{ $theirs }{ $last ->
+    [0] 으로
+    [3] 으로
+    [6] 으로
+   *[other] 로
+}
+baseball-double = 어제 { $team }의 { $opponent }전 더블헤더: { $results }.
+baseball-leg = { $outcome ->
+    [Won] 승{ $score }
+    [Lost] 패{ $score }
+    [Drew] 무{ $score }
+    [Cancelled] 취소
+    [Suspended] 중단
+   *[Unknown] 결과 없음
+}
+baseball-leg-score = { $ours }:{ $theirs }
+baseball-failed = 어제 야구 결과는 못 가져왔어요.
+chart-legend = 🟩 끝낸 일 · 🟦 새로 생긴 일
+chart-legend-meetings = { chart-legend } · 🟧 회의 시간
+
 ## Voice and attachments
 
 heard-nothing = 아무 말도 들리지 않았어요.

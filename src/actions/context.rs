@@ -16,6 +16,7 @@ use crate::chat::{
 };
 use crate::clock::Clock;
 use crate::config::{Home, Reloading, Wording};
+use crate::feeds::Feeds;
 use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write};
 use crate::routines::Desk;
 use crate::routing::registry::Registry;
@@ -33,6 +34,7 @@ pub struct World {
     pub wording: Wording,
     pub memory: Memory,
     pub voice: Voice,
+    pub feeds: Feeds,
     /// None without `[claude]`.
     pub brain: Option<Brain>,
     pub registry: Reloading<Registry>,

@@ -1,5 +1,6 @@
 //! What the owner has set, where their folder is, and the words that biseo says.
 
+mod feeds;
 mod home;
 mod mistake;
 mod reloading;
@@ -7,6 +8,7 @@ mod secret;
 mod settings;
 mod wording;
 
+pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
 pub use home::{Holder, Home, HomeLock, LockError, offer_file, resolve};
 pub use mistake::{Mistake, Source, nearest};
 pub use reloading::Reloading;

@@ -24,6 +24,8 @@ pub struct Config {
     pub telegram: ChannelConfig,
     pub voice: VoiceConfig,
     pub routines: Routines,
+    pub weather: super::WeatherConfig,
+    pub baseball: super::BaseballConfig,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
     #[serde(skip)]
@@ -114,6 +116,7 @@ impl Config {
         for channel in [&mut config.discord, &mut config.telegram] {
             channel.token.take_if(|token| token.expose().is_empty());
         }
+        config.weather.check(&source)?;
         Ok(Self { source, ..config })
     }
 
@@ -191,7 +194,7 @@ fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> 
     amount.ok_or_else(|| D::Error::custom("this should be a number of dollars, such as 5 or 2.5"))
 }
 
-fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
+pub(super) fn web_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Url>, D::Error> {
     let url = Url::parse(&String::deserialize(deserializer)?).ok();
     let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
     url.map(Some)
@@ -213,7 +216,7 @@ mod tests {
     fn a_mistake_names_the_line_the_key_and_a_fix() {
         let mistakes = [
             "language = \"ko\"\n[telegram]\ntokn = \"1:secret\"",
-            "[weather]\nplace = \"Seoul\"",
+            "[voice]\nplace = \"Seoul\"",
             "timezone = \"Seoul\"",
             "language = \"fr\"",
             "[discord]\nowners = [\n  \"orla\",\n]",
@@ -227,7 +230,7 @@ mod tests {
         assert!(!said.contains("secret"));
         insta::assert_snapshot!(said, @r#"
         config.toml, line 3, `telegram.tokn`: there is no such key. Did you mean `token`?
-        config.toml, line 1, `weather`: there is no such key here. Remove it, or use one of: timezone, language, discord, telegram, voice, routines, claude
+        config.toml, line 2, `voice.place`: there is no such key here. Remove it, or use one of: model, vad_model, languages, hub_url
         config.toml, line 1, `timezone`: there is no such time zone. Did you mean "Asia/Seoul"?
         config.toml, line 1, `language`: biseo writes in "ko" or "en". What you speak goes in `voice.languages`
         config.toml, line 2, `discord.owners`: an owner is a numeric user id, not a name. If you don't know yours, leave this out and pair

@@ -1,6 +1,8 @@
 //! What biseo says first. Code gathers the facts and lays them out; the actions add the buttons.
 
 mod brief;
+pub mod chart;
+mod outlook;
 mod weekly_review;
 mod wrap_up;
 
@@ -11,6 +13,7 @@ use chrono::{DateTime, Days, NaiveDate, Utc};
 use rusqlite::Connection;
 
 pub use brief::brief;
+pub use outlook::outlook_lines;
 pub use weekly_review::weekly_review;
 pub use wrap_up::wrap_up;
 

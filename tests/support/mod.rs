@@ -4,6 +4,7 @@ pub mod binary;
 #[allow(dead_code)] // A script language: not every step is in use at once.
 pub mod claude;
 pub mod discord;
+pub mod feeds;
 mod form;
 pub mod intake;
 pub mod phone;
