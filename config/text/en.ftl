@@ -103,6 +103,10 @@ help-closing = You can type any button, and answer a list with “1 done, 3 to S
 ## Memory and brain dumps
 
 remembered = I'll remember: “{ $text }”
+remembered-already = I have that already: “{ $text }”
+remembered-instead =
+    I'll remember: “{ $text }”
+    It replaces “{ $old }”, which stays as history.
 diary-kept = In the diary: “{ $text }”
 diary-forwarded = In the diary, as a forward: “{ $text }”
 recall-nothing = I have nothing on “{ $text }”.
@@ -129,6 +133,8 @@ refiled = Refiled.
 refile-gone = That item isn't on the list.
 refile-no-name = I can't tell who that is about, so I left it.
 page-index = Memory
+page-earlier = Earlier lines of the index
+page-earlier-link = Earlier lines: { $link }
 page-facts = Facts
 page-ideas = Ideas
 page-decisions = Decisions
@@ -179,6 +185,7 @@ undone = Undone. { $summary }
 undone-already = That has been undone already.
 undo-nothing = There's nothing to undo.
 change-remembered = I no longer keep “{ $text }”.
+change-superseded = I no longer keep “{ $text }”, and “{ $old }” stands again.
 change-diary = “{ $text }” is out of the diary.
 change-reflected = “{ $text }” is out of the review.
 change-dump = { $more ->

@@ -106,6 +106,10 @@ help-closing = 버튼은 말로 하셔도 되고, 목록에는 “1번 했고 3�
 ## Memory and brain dumps
 
 remembered = 기억해 둘게요: “{ $text }”
+remembered-already = 이미 기억하고 있어요: “{ $text }”
+remembered-instead =
+    기억해 둘게요: “{ $text }”
+    이전 내용은 지난 기록으로 남겼어요: “{ $old }”
 diary-kept = 일기에 적어 뒀어요: “{ $text }”
 diary-forwarded = 전달받은 글로 일기에 적어 뒀어요: “{ $text }”
 recall-nothing = “{ $text }”에 관한 기억은 없어요.
@@ -129,6 +133,8 @@ refiled = 분류를 바꿨어요.
 refile-gone = 목록에 없는 항목이에요.
 refile-no-name = 누구 얘기인지 알 수 없어서 그대로 뒀어요.
 page-index = 기억
+page-earlier = 색인의 이전 항목
+page-earlier-link = 이전 항목: { $link }
 page-facts = 기억해 둔 것
 page-ideas = 아이디어
 page-decisions = 결정
@@ -178,6 +184,7 @@ undone = 되돌렸어요. { $summary }
 undone-already = 이미 되돌렸어요.
 undo-nothing = 되돌릴 게 없어요.
 change-remembered = 기억에서 지웠어요: “{ $text }”
+change-superseded = “{ $text }” 대신 이전 내용을 다시 기억할게요: “{ $old }”
 change-diary = 일기에서 지웠어요: “{ $text }”
 change-reflected = 회고에서 지웠어요: “{ $text }”
 change-dump = { $more ->

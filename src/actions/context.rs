@@ -134,7 +134,7 @@ impl<'a> Context<'a> {
         self.writes.push(Write::Add(Page::Diary(self.today()), self.entry(text)));
     }
 
-    pub(super) fn write(&mut self, page: Page, text: &str) -> Entry {
+    pub fn write(&mut self, page: Page, text: &str) -> Entry {
         let entry = self.entry(text);
         self.undo.push(Step::RemoveEntry(page.clone(), entry.id.clone()));
         self.writes.push(Write::Add(page, entry.clone()));
@@ -148,7 +148,7 @@ impl<'a> Context<'a> {
     }
 
     /// Records what has been changed so far, and gives the reply a button that takes it back.
-    pub(super) fn undoable(&mut self, reply: Reply, summary: &str) -> Result<Reply> {
+    pub fn undoable(&mut self, reply: Reply, summary: &str) -> Result<Reply> {
         let change = undo::record(self.db, summary, &std::mem::take(&mut self.undo))?;
         Ok(reply.with_button(self.button("button-undo", &Undo { changes: vec![change] })))
     }

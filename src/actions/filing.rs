@@ -36,6 +36,8 @@ struct Filed {
 enum Place {
     Task(TaskId),
     Entry(Page, EntryId),
+    /// A repeat of an earlier entry, which is not this dump's to take back.
+    Known,
 }
 
 pub(super) fn file(cx: &mut Context<'_>, text: &str, items: Vec<Item>, dry_run: bool) -> Result<Outcome> {
@@ -90,9 +92,12 @@ fn place(cx: &mut Context<'_>, item: Item) -> Result<Filed> {
         }
         (Kind::Idea, _) => Page::Ideas,
         (Kind::Decision, _) => Page::Decisions,
-        (Kind::Person, Some(name)) => Page::Person(name.clone()),
+        (Kind::Person, Some(name)) => cx.world.memory.person(name),
         (Kind::Person | Kind::Note, _) => Page::Notes,
     };
+    if cx.knows(&page, &item.title)? {
+        return Ok(Filed { item, place: Place::Known });
+    }
     let entry = cx.entry(&item.title);
     let place = Place::Entry(page.clone(), entry.id.clone());
     cx.writes.push(Write::Add(page, entry));
@@ -103,6 +108,7 @@ fn take_out(cx: &mut Context<'_>, filed: &Filed) -> Result<()> {
     match filed.place.clone() {
         Place::Task(id) => tasks::remove(cx.db, id)?,
         Place::Entry(page, id) => cx.writes.push(Write::Remove(page, id)),
+        Place::Known => {}
     }
     Ok(())
 }

@@ -5,11 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::braindump::Sort;
-use super::undo::Step;
-use super::{Action, Context, Door};
+use super::{Action, Context, Door, Remembered};
 use crate::chat::{Outcome, Reply};
 use crate::config::{escape, shorten};
-use crate::memory::{Memory, Origin, Page, Write};
+use crate::memory::{Memory, Origin, Page};
 use crate::{say, when};
 
 /// How much of the owner's words a confirmation repeats.
@@ -27,13 +26,21 @@ impl Action for Remember {
     const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        let entry = cx.write(Page::Facts, &self.text);
-        cx.undo.push(Step::RemoveEntry(Page::Index, entry.id.clone()));
-        cx.writes.push(Write::List(Page::Facts, entry));
-        let text = shorten(&self.text, LONGEST_ECHO);
-        let reply = Reply::new(say!(cx.wording, "remembered", text = &*text));
-        Ok(Outcome::Done(cx.undoable(reply, &say!(cx.wording, "change-remembered", text = &*text))?))
+        let remembered = cx.remember(&self.text)?;
+        confirm(cx, &self.text, &remembered)
     }
+}
+
+pub(super) fn confirm(cx: &mut Context<'_>, fact: &str, remembered: &Remembered) -> Result<Outcome> {
+    let text = &*shorten(fact, LONGEST_ECHO);
+    let reply = Reply::new(match remembered {
+        Remembered::Repeat => return Ok(Outcome::done(say!(cx.wording, "remembered-already", text = text))),
+        Remembered::New => say!(cx.wording, "remembered", text = text),
+        Remembered::Superseded(old) => {
+            say!(cx.wording, "remembered-instead", text = text, old = &*shorten(old, LONGEST_ECHO))
+        }
+    });
+    Ok(Outcome::Done(cx.undoable(reply, &cx.unremembered(fact, remembered))?))
 }
 
 /// Where words go when nothing else claims them.

@@ -23,6 +23,7 @@ pub enum Step {
     RemoveTask(TaskId),
     RestoreTask(Box<Task>),
     RemoveEntry(Page, EntryId),
+    Rewrite(Write),
     RestoreHome(Option<Address>),
     RemoveDump(DumpId),
     RestoreItem(DumpId, usize, Box<Item>),
@@ -76,6 +77,7 @@ fn take(cx: &mut Context<'_>, step: Step) -> Result<()> {
         Step::RestoreTask(task) if tasks::get(cx.db, task.id)?.is_none() => {}
         Step::RestoreTask(task) => tasks::save(cx.db, &task)?,
         Step::RemoveEntry(page, id) => cx.writes.push(Write::Remove(page, id)),
+        Step::Rewrite(write) => cx.writes.push(write),
         Step::RestoreHome(home) => chats::choose_home(cx.db, home.as_ref())?,
         Step::RemoveDump(dump) => filing::remove_dump(cx, dump)?,
         Step::RestoreItem(dump, index, item) => drop(filing::replace(cx, dump, index, *item)?),

@@ -1,12 +1,17 @@
 //! One remembered thing as a list item: `- 2027-04-12 09:00 · voice · the words ^3fa9c01b7e`. The last part is
-//! an Obsidian block id, which makes writing it twice harmless and taking it back exact.
+//! an Obsidian block id, which makes writing it twice harmless and taking it back exact. One that is no longer true
+//! is struck out, and links to what replaced it: `~~the words~~ [[wiki/facts#^77d0e1a2b4|2027-05-01]]`.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
+
+use super::Passage;
 
 const SEPARATOR: &str = " · ";
 const ID_BYTES: usize = 5;
@@ -19,10 +24,18 @@ pub struct Entry {
     pub text: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EntryId(String);
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// Both are None where the owner struck the words out by hand.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Replaced {
+    pub on: Option<NaiveDate>,
+    /// The newer entry's page, as a link names it, and its id.
+    pub by: Option<(String, EntryId)>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
     #[default]
@@ -36,7 +49,7 @@ pub enum Origin {
 impl Origin {
     const ALL: [Self; 5] = [Self::Typed, Self::Voice, Self::Forwarded, Self::Agent, Self::Biseo];
 
-    fn word(self) -> &'static str {
+    pub fn word(self) -> &'static str {
         match self {
             Self::Typed => "typed",
             Self::Voice => "voice",
@@ -55,7 +68,7 @@ impl EntryId {
     }
 
     pub(super) fn ends(&self, line: &str) -> bool {
-        split_id(line).1 == Some(&self.0)
+        split_id(line).1.as_ref() == Some(self)
     }
 }
 
@@ -77,22 +90,55 @@ impl fmt::Display for Entry {
 }
 
 /// A line without the id that ends it, and that id.
-pub(super) fn split_id(line: &str) -> (&str, Option<&str>) {
+pub(super) fn split_id(line: &str) -> (&str, Option<EntryId>) {
     match line.trim_end().rsplit_once(" ^") {
         Some((text, id)) if id.len() == ID_BYTES * 2 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
-            (text, Some(id))
+            (text, Some(EntryId(id.to_owned())))
         }
         _ => (line, None),
     }
 }
 
-/// The date and the words of a list item, be it biseo's or the owner's own.
-pub(super) fn read(item: &str) -> (Option<NaiveDate>, &str) {
-    let text = split_id(item).0;
-    let Ok((date, rest)) = NaiveDate::parse_and_remainder(text, "%Y-%m-%d") else { return (None, text) };
+/// A list item or a paragraph, be it biseo's or the owner's own.
+pub(super) fn read(item: &str) -> Passage {
+    let (text, id) = split_id(item);
+    let (date, origin, words) = split_stamp(text);
+    let (words, replaced) = split_strike(words);
+    Passage { heading: String::new(), date, origin, id, replaced, text: words.to_owned() }
+}
+
+fn split_stamp(text: &str) -> (Option<NaiveDate>, Option<Origin>, &str) {
+    let Ok((date, rest)) = NaiveDate::parse_and_remainder(text, "%Y-%m-%d") else {
+        return (None, None, text);
+    };
     let rest = NaiveTime::parse_and_remainder(rest, " %H:%M").map_or(rest, |(_, rest)| rest);
-    let Some(rest) = rest.strip_prefix(SEPARATOR) else { return (Some(date), text) };
-    let words =
-        Origin::ALL.iter().find_map(|origin| rest.strip_prefix(origin.word())?.strip_prefix(SEPARATOR));
-    (Some(date), words.unwrap_or(rest))
+    let Some(rest) = rest.strip_prefix(SEPARATOR) else { return (Some(date), None, text) };
+    let after =
+        |origin: Origin| Some((Some(origin), rest.strip_prefix(origin.word())?.strip_prefix(SEPARATOR)?));
+    let (origin, words) = Origin::ALL.into_iter().find_map(after).unwrap_or((None, rest));
+    (Some(date), origin, words)
+}
+
+fn split_strike(words: &str) -> (&str, Option<Replaced>) {
+    static STRUCK: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?s)^~~(.+)~~(?: \[\[(.+)#\^(\w+)\|([-\d]+)\]\])?$").ok());
+    let Some(parts) = STRUCK.as_ref().and_then(|struck| struck.captures(words)) else { return (words, None) };
+    let part = |number| parts.get(number).map(|part| part.as_str());
+    let by = part(2).zip(part(3)).map(|(link, id)| (link.to_owned(), EntryId(id.to_owned())));
+    (part(1).unwrap_or(words), Some(Replaced { on: part(4).and_then(|day| day.parse().ok()), by }))
+}
+
+/// An item as it stands in a file, with its words struck out, or with None, no longer so.
+pub(super) fn struck(item: &str, replaced: Option<&Replaced>) -> String {
+    let text = split_id(item).0;
+    let marked = split_stamp(text.trim_start_matches([' ', '\t', '-', '*'])).2;
+    let words = split_strike(marked).0;
+    let (stamp, id) = (&text[..text.len() - marked.len()], &item[text.len()..]);
+    match replaced {
+        None => format!("{stamp}{words}{id}"),
+        Some(Replaced { on: Some(on), by: Some((link, by)) }) => {
+            format!("{stamp}~~{words}~~ [[{link}#^{by}|{on}]]{id}")
+        }
+        Some(_) => format!("{stamp}~~{words}~~{id}"),
+    }
 }

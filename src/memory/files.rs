@@ -3,63 +3,82 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write as _};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::entry::split_id;
-use super::{Entry, EntryId, Memory, Page};
-use crate::config::{Wording, shorten};
-
-/// Past this, the index's oldest lines go. What they link to stays.
-const INDEX_BUDGET: usize = 16 * 1024;
-const INDEX_LINE: usize = 120;
+use super::{Entry, EntryId, Memory, Page, Passage, Replaced, entry, passages};
+use crate::config::Wording;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Write {
     Add(Page, Entry),
-    /// Lists an entry of this page in the index.
-    List(Page, Entry),
+    /// Lists an entry of this page, which has these words, in the index.
+    List(Page, EntryId, String),
+    /// Makes an entry history, or with None, true again.
+    Strike(Page, EntryId, Option<Replaced>),
     Remove(Page, EntryId),
 }
 
 impl Write {
     pub fn page(&self) -> &Page {
         match self {
-            Self::Add(page, _) | Self::Remove(page, _) => page,
+            Self::Add(page, _) | Self::Strike(page, ..) | Self::Remove(page, _) => page,
             Self::List(..) => &Page::Index,
+        }
+    }
+
+    /// A page's text as this leaves it.
+    fn edit(&self, text: &str) -> String {
+        match self {
+            Self::Add(_, entry) => format!("{text}\n{entry}\n"),
+            Self::List(..) => text.to_owned(),
+            Self::Strike(_, id, replaced) => {
+                with_item(text, id, |item| entry::struck(item, replaced.as_ref()))
+            }
+            Self::Remove(_, id) => with_item(text, id, |_| String::new()),
         }
     }
 }
 
 impl Memory {
-    pub fn file(&self, page: &Page) -> PathBuf {
-        self.root.join(page.path())
+    pub fn apply(&self, write: &Write, wording: &Wording) -> io::Result<()> {
+        let edit = |page: &Page| {
+            let heading = page.heading(wording);
+            rewrite(&self.file(page), |text| {
+                Some(write.edit(text)).filter(|rest| *rest != heading).unwrap_or_default()
+            })
+        };
+        match write {
+            Write::Add(page, entry) => {
+                append(&self.file(page), &page.heading(wording), &entry.id, &entry.to_string()).map(drop)
+            }
+            Write::List(page, id, text) => self.list(page, id, text, wording),
+            Write::Remove(Page::Index, _) => edit(&Page::Index).and_then(|()| edit(&Page::Earlier)),
+            Write::Strike(page, ..) | Write::Remove(page, _) => edit(page),
+        }
     }
 
-    pub fn apply(&self, write: &Write, wording: &Wording) -> io::Result<()> {
-        let (file, heading) = (self.file(write.page()), write.page().heading(wording));
-        match write {
-            Write::Add(_, entry) => append(&file, &heading, &entry.id, &entry.to_string()).map(drop),
-            Write::List(page, Entry { id, text, .. }) => {
-                let summary = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                let line = format!("- {} [[{}#^{id}|→]] ^{id}", shorten(&summary, INDEX_LINE), page.link());
-                if append(&file, &heading, id, &line)? > INDEX_BUDGET {
-                    rewrite(&file, within_budget)?;
-                }
-                Ok(())
-            }
-            Write::Remove(_, id) => rewrite(&file, |text| match without(text, id) {
-                rest if rest == heading => String::new(),
-                rest => rest,
-            }),
-        }
+    /// A page as it will be after these writes. One that can't be read counts as empty; writing it will say why.
+    pub fn passages_after<'a>(&self, page: &Page, writes: impl Iterator<Item = &'a Write>) -> Vec<Passage> {
+        let now = read_or_nothing(&self.file(page)).unwrap_or_default();
+        passages::read(
+            &writes.filter(|write| write.page() == page).fold(now, |text, write| write.edit(&text)),
+            None,
+        )
+    }
+}
+
+pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
+    match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),
     }
 }
 
 /// Returns the file's size.
-fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io::Result<usize> {
+pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io::Result<usize> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
@@ -89,7 +108,7 @@ fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io::Result<us
 }
 
 /// Replaces a file in one step, or deletes it if nothing is left. Starts over if it changed meanwhile.
-fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<()> {
+pub fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<()> {
     let path = match path.canonicalize() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         found => found?,
@@ -116,38 +135,27 @@ fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<()> {
     }
 }
 
-/// Takes out the item that ends in `id`.
-fn without(text: &str, id: &EntryId) -> String {
-    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
-    if let Some(last) = lines.iter().position(|line| id.ends(line)) {
-        // An item that the owner has moved under another is taken alone.
-        let nested = lines[last].starts_with([' ', '\t'])
-            && super::entry::read(lines[last].trim_start_matches([' ', '\t', '-'])).0.is_some();
-        let first = lines[..=last].iter().rposition(|line| !line.starts_with("  ")).filter(|_| !nested);
-        lines.drain(first.unwrap_or(last)..=last);
-    }
-    lines.concat()
-}
-
-/// Drops biseo's own oldest lines until the index fits, and never the newest.
-fn within_budget(text: &str) -> String {
-    let mut excess = text.len().saturating_sub(INDEX_BUDGET);
-    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
-    let newest = lines.pop().unwrap_or_default();
-    lines.retain(|line| {
-        let (summary, id) = split_id(line);
-        let goes = excess > 0 && id.is_some() && summary.ends_with("|→]]");
-        excess = excess.saturating_sub(if goes { line.len() } else { 0 });
-        !goes
-    });
-    lines.concat() + newest
+/// Changes the item that ends in `id`.
+fn with_item(text: &str, id: &EntryId, change: impl Fn(&str) -> String) -> String {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let Some(last) = lines.iter().position(|line| id.ends(line)) else { return text.to_owned() };
+    // An item that the owner has moved under another is taken alone.
+    let nested = lines[last].starts_with([' ', '\t'])
+        && entry::read(lines[last].trim_start_matches([' ', '\t', '-'])).date.is_some();
+    let first =
+        lines[..=last].iter().rposition(|line| !line.starts_with("  ")).filter(|_| !nested).unwrap_or(last);
+    lines[..first].concat() + &change(&lines[first..=last].concat()) + &lines[last + 1..].concat()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::config::Language;
+    use std::path::PathBuf;
+
     use crate::memory::Origin;
+    use crate::memory::entry::split_id;
+    use crate::memory::listing::BUDGET;
 
     struct Vault(tempfile::TempDir);
 
@@ -213,11 +221,33 @@ mod tests {
     fn the_index_keeps_its_budget_and_the_owners_lines() {
         let vault = Vault::new();
         fs::write(vault.file(Page::Index), "- I wrote this\n").unwrap();
-        for number in 0..150 {
-            vault.apply(Write::List(Page::Facts, entry(&format!("fact {number} {}", "long ".repeat(60)))));
+        let facts: Vec<Entry> =
+            (0..150).map(|number| entry(&format!("fact {number} {}", "long ".repeat(60)))).collect();
+        for fact in &facts {
+            vault.apply(Write::List(Page::Facts, fact.id.clone(), fact.text.clone()));
+            assert!(vault.read(Page::Index).len() <= BUDGET);
         }
-        let index = vault.read(Page::Index);
-        assert!(index.len() <= INDEX_BUDGET && index.starts_with("- I wrote this\n"));
-        assert!(index.contains("fact 149 ") && !index.contains("fact 0 "));
+        let (index, earlier) = (vault.read(Page::Index), vault.read(Page::Earlier));
+        assert!(index.starts_with("- I wrote this\n- Earlier lines: [[wiki/earlier|→]]\n"), "{index}");
+        assert!(index.contains("fact 149 ") && earlier.contains("fact 0 "));
+        assert_eq!((index + &earlier).matches("- fact ").count(), 150);
+        vault.apply(Write::Remove(Page::Index, facts[0].id.clone()));
+        assert!(!vault.read(Page::Earlier).contains("fact 0 "));
+    }
+
+    #[test]
+    fn striking_an_entry_out_and_back_changes_nothing_else() {
+        let (vault, old) = (Vault::new(), entry("two\nlines"));
+        vault.apply(Write::Add(Page::Facts, old.clone()));
+        let before = vault.read(Page::Facts).replace('\n', "\r\n");
+        fs::write(vault.file(Page::Facts), &before).unwrap();
+        let replaced = Replaced { on: Some(old.at.date()), by: Some((Page::Facts.link(), entry("new").id)) };
+        for _ in 0..2 {
+            vault.apply(Write::Strike(Page::Facts, old.id.clone(), Some(replaced.clone())));
+        }
+        let read = passages::read(&vault.read(Page::Facts), None).remove(0);
+        assert_eq!((read.text, read.replaced), (old.text, Some(replaced)));
+        vault.apply(Write::Strike(Page::Facts, old.id, None));
+        assert_eq!(vault.read(Page::Facts), before);
     }
 }

@@ -58,14 +58,18 @@ fn index(db: &Connection, path: &str, version: &str, markdown: &str) -> Result<(
     let page: Option<i64> = value(db, sql, (path, version))?;
     let old = rows(db, "SELECT heading, date, text, id FROM passages WHERE page = ?", [page], |row| {
         Ok((
-            Passage { heading: row.get(0)?, date: row.get(1)?, text: row.get(2)? },
+            Passage { heading: row.get(0)?, date: row.get(1)?, text: row.get(2)?, ..Passage::default() },
             (row.get::<_, i64>(3)?, false),
         ))
     })?;
     let mut stays: HashMap<Passage, (i64, bool)> = old.into_iter().collect();
     let name = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
     let day = name.parse().ok();
-    for passage in passages::read(markdown, day) {
+    for Passage { heading, date, text, replaced, .. } in passages::read(markdown, day) {
+        if replaced.is_some() {
+            continue;
+        }
+        let passage = Passage { heading, date, text, ..Passage::default() };
         if let Some((_, stays)) = stays.get_mut(&passage) {
             *stays = true;
             continue;

@@ -2,20 +2,24 @@
 //! search index is derived from them.
 
 mod entry;
+pub mod facts;
 mod files;
 mod index;
+mod listing;
 mod page;
 mod passages;
 mod search;
 mod terms;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use entry::{Entry, EntryId, Origin};
+use crate::sorting::bare_name;
+pub use entry::{Entry, EntryId, Origin, Replaced};
 pub use files::Write;
 pub use page::Page;
+pub use passages::Passage;
 pub use search::Found;
 
 #[derive(Debug, Clone)]
@@ -28,15 +32,39 @@ impl Memory {
         Self { root }
     }
 
+    /// A name's page is the one that is there already, however its file spells the name.
+    pub fn file(&self, page: &Page) -> PathBuf {
+        let usual = self.root.join(page.path());
+        let (Page::Person(name) | Page::Work(name), false) = (page, usual.exists()) else { return usual };
+        let key = page::name_key(name);
+        let mut there = named_pages(usual.parent().unwrap_or(&self.root));
+        there.find(|(name, _)| page::name_key(name) == key).map_or(usual, |(_, file)| file)
+    }
+
+    pub fn person(&self, name: &str) -> Page {
+        let file = self.file(&Page::Person(bare_name(name).to_owned()));
+        Page::Person(file.file_stem().unwrap_or_default().to_string_lossy().nfc().collect())
+    }
+
+    /// Someone who has a page, and whose name is the first word of `text`.
+    pub fn person_opening(&self, text: &str) -> Option<String> {
+        let first = page::name_key(text.split([' ', '\'', '’']).next()?);
+        self.people().into_iter().find(|name| page::name_key(name) == first)
+    }
+
     /// The people who have a page, the one last written about first.
     pub fn people(&self) -> Vec<String> {
-        let pages = self.root.join("wiki/people").read_dir().into_iter().flatten().flatten();
-        let named = pages.filter_map(|page| {
-            let name: String = page.file_name().to_str()?.strip_suffix(".md")?.nfc().collect();
-            Some((page.metadata().ok()?.modified().ok()?, name))
-        });
-        let mut people: Vec<_> = named.collect();
+        let pages = named_pages(&self.root.join("wiki/people"));
+        let mut people: Vec<_> =
+            pages.filter_map(|(name, file)| Some((file.metadata().ok()?.modified().ok()?, name))).collect();
         people.sort();
         people.into_iter().rev().map(|(_, name)| name).collect()
     }
+}
+
+fn named_pages(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let files = folder.read_dir().into_iter().flatten().flatten();
+    files.filter_map(|file| {
+        Some((file.file_name().to_str()?.strip_suffix(".md")?.nfc().collect(), file.path()))
+    })
 }

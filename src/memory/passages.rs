@@ -1,29 +1,51 @@
-//! Cuts any Markdown file into the passages that a search returns: its list items and paragraphs.
+//! Cuts any Markdown file into passages: its list items and paragraphs, biseo's and the owner's alike.
+
+use std::ops::Range;
 
 use chrono::NaiveDate;
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
 
-use super::entry;
+use super::entry::{self, EntryId, Origin, Replaced};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Passage {
     /// The heading that it stands under.
     pub heading: String,
     pub date: Option<NaiveDate>,
+    /// None, like the id, for what the owner wrote by hand.
+    pub origin: Option<Origin>,
+    pub id: Option<EntryId>,
+    pub replaced: Option<Replaced>,
     pub text: String,
+}
+
+pub(super) struct Block {
+    pub span: Range<usize>,
+    pub is_heading: bool,
+    pub passage: Passage,
 }
 
 /// `day` is the page's own date, for passages that give none.
 pub fn read(markdown: &str, day: Option<NaiveDate>) -> Vec<Passage> {
-    let markdown: String = markdown.trim_start_matches('\u{feff}').nfc().collect();
-    let (mut passages, mut heading, mut depth) = (Vec::new(), String::new(), 0);
+    let passages = blocks(markdown).into_iter().filter(|block| !block.is_heading).map(|block| block.passage);
+    // A line of the index only points at an entry, which is found where it stands.
+    passages
+        .filter(|passage| !passage.text.is_empty() && !passage.text.ends_with(super::listing::POINTER))
+        .map(|passage| Passage { date: passage.date.or(day), ..passage })
+        .collect()
+}
+
+pub(super) fn blocks(file: &str) -> Vec<Block> {
+    let markdown = file.trim_start_matches('\u{feff}');
+    let (mut blocks, mut heading, mut depth, skipped) =
+        (Vec::new(), String::new(), 0, file.len() - markdown.len());
     for (event, span) in
-        Parser::new_ext(&markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter()
+        Parser::new_ext(markdown, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS).into_offset_iter()
     {
         let tag = match event {
             // A list's items are passages of their own.
-            Event::Start(Tag::List(_)) | Event::End(pulldown_cmark::TagEnd::List(_)) => continue,
+            Event::Start(Tag::List(_)) | Event::End(TagEnd::List(_)) => continue,
             Event::Start(tag) => tag,
             Event::End(_) => {
                 depth -= 1;
@@ -32,25 +54,21 @@ pub fn read(markdown: &str, day: Option<NaiveDate>) -> Vec<Passage> {
             _ => continue,
         };
         depth += 1;
-        if depth > 1 {
-            continue;
+        let Some(source) = markdown.get(span.clone()).filter(|_| depth == 1) else { continue };
+        let block: String = source.lines().map(str::trim).collect::<Vec<_>>().join("\n").nfc().collect();
+        let is_heading = matches!(tag, Tag::Heading { .. });
+        if is_heading {
+            heading = block.lines().next().unwrap_or_default().trim_matches(['#', ' ']).to_owned();
         }
-        let block = markdown[span].lines().map(str::trim).collect::<Vec<_>>().join("\n");
-        let block = match tag {
-            Tag::Heading { .. } => {
-                heading = block.lines().next().unwrap_or_default().trim_matches(['#', ' ']).to_owned();
-                continue;
-            }
+        let words = match tag {
             Tag::Item => block.split_once(char::is_whitespace).map_or("", |(_marker, rest)| rest),
             _ => &block,
         };
-        let (date, text) = entry::read(block.trim());
-        // A line of the index only points at an entry, which is found where it stands.
-        if !text.is_empty() && !text.ends_with("|→]]") {
-            passages.push(Passage { heading: heading.clone(), date: date.or(day), text: text.to_owned() });
-        }
+        let passage = Passage { heading: heading.clone(), ..entry::read(words.trim()) };
+        let start = span.start + skipped;
+        blocks.push(Block { span: start..start + source.trim_end().len(), is_heading, passage });
     }
-    passages
+    blocks
 }
 
 #[cfg(test)]

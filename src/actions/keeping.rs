@@ -1,0 +1,106 @@
+//! How a fact enters memory: on the right page, once, and in place of the one that it makes untrue.
+
+use anyhow::Result;
+
+use super::Context;
+use super::memory::LONGEST_ECHO;
+use super::undo::Step;
+use crate::config::shorten;
+use crate::memory::{EntryId, Origin, Page, Passage, Replaced, Write, facts};
+use crate::say;
+use crate::sorting::{self, Kind};
+use crate::store::effects;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Remembered {
+    New,
+    /// It was there already. Nothing has changed, so there is nothing to undo.
+    Repeat,
+    /// These older words are now history.
+    Superseded(String),
+}
+
+impl Context<'_> {
+    /// Keeps a lasting fact, and lists it in the index. [`Context::undoable`] then makes it a change to take back.
+    pub fn remember(&mut self, text: &str) -> Result<Remembered> {
+        self.remember_on(self.page_about(text), text, None)
+    }
+
+    /// What Undo says once it has taken a fact back, as Markdown.
+    pub fn unremembered(&self, text: &str, remembered: &Remembered) -> String {
+        let text = shorten(text, LONGEST_ECHO);
+        match remembered {
+            Remembered::Superseded(old) => {
+                say!(self.wording, "change-superseded", text = &*text, old = &*shorten(old, LONGEST_ECHO))
+            }
+            _ => say!(self.wording, "change-remembered", text = &*text),
+        }
+    }
+
+    pub(super) fn page_about(&self, text: &str) -> Page {
+        let first = sorting::sort(text, self.said_at).into_iter().next();
+        let named = first.filter(|item| item.kind == Kind::Person).and_then(|item| item.person);
+        let memory = &self.world.memory;
+        named.or_else(|| memory.person_opening(text)).map_or(Page::Facts, |name| memory.person(&name))
+    }
+
+    /// `outdated` is an entry that it replaces, besides any that the rules find.
+    pub(super) fn remember_on(
+        &mut self,
+        page: Page,
+        text: &str,
+        outdated: Option<(Page, Passage)>,
+    ) -> Result<Remembered> {
+        let standing = self.standing(&page)?;
+        let known = standing.iter().find(|old| facts::is_repeat(&old.text, text));
+        let id = match known {
+            Some(known) => known.id.clone().unwrap_or_else(|| self.entry(text).id),
+            None => self.write(page.clone(), text).id,
+        };
+        // Someone else's words overrule nothing, and are not put before every turn.
+        if self.origin == Origin::Forwarded {
+            return Ok(known.map_or(Remembered::New, |_| Remembered::Repeat));
+        }
+        if known.is_none() {
+            self.undo.push(Step::RemoveEntry(Page::Index, id.clone()));
+            self.writes.push(Write::List(page.clone(), id.clone(), text.to_owned()));
+        }
+        let slot = facts::slot(&page, text).filter(|_| known.is_none());
+        let by_rule = standing.iter().filter(|old| slot.is_some() && facts::slot(&page, &old.text) == slot);
+        let mut remembered = known.map_or(Remembered::New, |_| Remembered::Repeat);
+        for (on, old) in by_rule.map(|old| (page.clone(), old.clone())).chain(outdated) {
+            if let Some(old_id) = old.id.clone().filter(|old_id| *old_id != id) {
+                let by =
+                    Replaced { on: Some(self.said_at.date_naive()), by: Some((page.link(), id.clone())) };
+                self.unlist(&on, &old_id, &old.text);
+                self.undo.push(Step::Rewrite(Write::Strike(on.clone(), old_id.clone(), None)));
+                self.writes.push(Write::Strike(on, old_id, Some(by)));
+                remembered = Remembered::Superseded(old.text);
+            }
+        }
+        Ok(remembered)
+    }
+
+    /// Takes an entry's line out of the index, if it has one, until Undo.
+    pub(super) fn unlist(&mut self, page: &Page, id: &EntryId, text: &str) {
+        if matches!(page, Page::Facts | Page::Person(_)) {
+            self.undo.push(Step::Rewrite(Write::List(page.clone(), id.clone(), text.to_owned())));
+        }
+        self.writes.push(Write::Remove(Page::Index, id.clone()));
+    }
+
+    /// What a page holds as true, once the writes that are on their way have landed.
+    pub(super) fn standing(&self, page: &Page) -> Result<Vec<Passage>> {
+        let owed = effects::pending::<Write>(self.db)?;
+        let writes = owed.iter().map(|effect| &effect.work).chain(&self.writes);
+        let mut passages = self.world.memory.passages_after(page, writes);
+        let counts =
+            |old: &Passage| old.origin != Some(Origin::Forwarded) || self.origin == Origin::Forwarded;
+        passages.retain(|old| old.replaced.is_none() && counts(old));
+        Ok(passages)
+    }
+
+    pub(super) fn knows(&self, page: &Page, text: &str) -> Result<bool> {
+        Ok(self.standing(page)?.iter().any(|old| facts::is_repeat(&old.text, text)))
+    }
+}
