@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::actions::{self, World};
 use crate::agents::Brain;
+use crate::calendar::Calendars;
 use crate::channels::discord::Discord;
 use crate::channels::markup;
 use crate::channels::telegram::Telegram;
@@ -76,6 +77,7 @@ impl App {
                 load_registry(&last_good(file)).unwrap_or_default()
             }),
             feeds: Feeds::new(config, clock.clone(), store.clone()),
+            calendars: Calendars::new(home, config, clock.clone(), Some(store.clone())),
             started_at: clock.now(),
             clock,
             wording: Wording::new(config.language(), config.zone()),

@@ -6,6 +6,7 @@
 pub mod actions;
 pub mod agents;
 pub mod app;
+pub mod calendar;
 pub mod channels;
 pub mod chat;
 pub mod cli;

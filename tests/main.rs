@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod binary;
+mod calendar;
 mod claude;
 mod conversations;
 mod discord;

@@ -179,6 +179,15 @@ ring-late =
     ⏰ { $title }
     Sorry, this is late. It was due { $due }.
 
+## Calendars
+
+calendar-unread = I couldn't read the { $calendar } calendar, so its events are missing. { $why }
+calendar-stale = I couldn't read the { $calendar } calendar, so it's as of { $at }. { $why }
+calendar-why-lapsed = Access has lapsed. For Google, run `biseo calendar login`; otherwise check the password.
+calendar-why-login = Run `biseo calendar login` first.
+calendar-why-unreachable = It's out of reach ({ $detail }).
+calendar-why-unreadable = Something is wrong with it ({ $detail }).
+
 ## Undo
 
 undone = Undone. { $summary }

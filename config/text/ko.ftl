@@ -178,6 +178,15 @@ ring-late =
     ⏰ { $title }
     늦어서 죄송해요. { $due } 알림이었어요.
 
+## Calendars
+
+calendar-unread = { $calendar } 캘린더를 못 읽어서 그 일정은 빠져 있어요. { $why }
+calendar-stale = { $calendar } 캘린더를 못 읽어서 { $at } 기준이에요. { $why }
+calendar-why-lapsed = 접근 권한이 끊겼어요. Google이면 `biseo calendar login`을 실행하고, 아니면 비밀번호를 확인해 주세요.
+calendar-why-login = 먼저 `biseo calendar login`을 실행해 주세요.
+calendar-why-unreachable = 연결이 안 돼요({ $detail }).
+calendar-why-unreadable = 캘린더에 문제가 있어요({ $detail }).
+
 ## Undo
 
 undone = 되돌렸어요. { $summary }

@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use super::Action;
 use super::undo::{self, Step, Undo};
 use crate::agents::Brain;
+use crate::calendar::Calendars;
 use crate::chat::{
     Body, Button, Call, Caller, Event, EventId, Health, Platform, Receipt, Reply, Roster, UserId, Who,
 };
@@ -35,6 +36,7 @@ pub struct World {
     pub memory: Memory,
     pub voice: Voice,
     pub feeds: Feeds,
+    pub calendars: Calendars,
     /// None without `[claude]`.
     pub brain: Option<Brain>,
     pub registry: Reloading<Registry>,

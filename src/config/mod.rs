@@ -1,5 +1,6 @@
 //! What the owner has set, where their folder is, and the words that biseo says.
 
+mod calendars;
 mod feeds;
 mod home;
 mod mistake;
@@ -8,6 +9,7 @@ mod secret;
 mod settings;
 mod wording;
 
+pub use calendars::{CalendarConfig, CalendarSource, hour_range, is_account_name};
 pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
 pub use home::{Holder, Home, HomeLock, LockError, offer_file, resolve};
 pub use mistake::{Mistake, Source, nearest};

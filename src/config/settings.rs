@@ -26,6 +26,8 @@ pub struct Config {
     pub routines: Routines,
     pub weather: super::WeatherConfig,
     pub baseball: super::BaseballConfig,
+    #[serde(deserialize_with = "super::calendars::distinct")]
+    pub calendars: Vec<super::CalendarConfig>,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
     #[serde(skip)]

@@ -8,6 +8,7 @@ mod mention;
 mod number;
 mod piece;
 mod said;
+mod span;
 #[cfg(test)]
 mod tests;
 pub(crate) mod words;
@@ -22,6 +23,8 @@ use unicode_normalization::UnicodeNormalization;
 use lexicon::WORDS;
 use mention::{Mention, Role, mentions};
 use said::{Part, Said, Unit, WORKDAYS};
+
+pub use span::{Span, midnight};
 
 const DAY_STARTS_AT: u32 = 4;
 

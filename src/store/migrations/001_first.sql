@@ -201,3 +201,20 @@ CREATE INDEX passages_date ON passages (date);
 CREATE VIRTUAL TABLE passage_terms USING fts5 (
     title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
 );
+
+-- Each stretch of a calendar that has been read, and the events that were in it.
+CREATE TABLE calendar_copies (
+    calendar TEXT NOT NULL,
+    starts TEXT NOT NULL,
+    ends TEXT NOT NULL,
+    seen_at TEXT NOT NULL
+);
+
+CREATE TABLE calendar_events (
+    id TEXT PRIMARY KEY,
+    calendar TEXT NOT NULL,
+    starts TEXT NOT NULL,
+    ends TEXT NOT NULL,
+    event TEXT NOT NULL,
+    seen_at TEXT NOT NULL
+);

@@ -1,0 +1,30 @@
+//! Recurrence rules and durations. A rule runs on the wall clock, so 09:00 stays 09:00 in any zone.
+
+use chrono::{NaiveDateTime, TimeDelta};
+use rrule::{RRule, Unvalidated};
+
+/// A rule's times from `start` on, and its UNTIL as written, which only the caller can place in a zone.
+pub fn expand(
+    rule: &str,
+    start: NaiveDateTime,
+) -> Option<(impl Iterator<Item = NaiveDateTime> + use<>, Option<String>)> {
+    let rule = rule.trim().to_ascii_uppercase();
+    let until = rule.split(';').find_map(|part| part.strip_prefix("UNTIL=")).map(str::to_owned);
+    let is_kept = |part: &&str| !(part.is_empty() || part.starts_with("UNTIL=") || part.starts_with("X-"));
+    let rule: RRule<Unvalidated> =
+        rule.split(';').filter(is_kept).collect::<Vec<_>>().join(";").parse().ok()?;
+    let set = rule.build(start.and_utc().with_timezone(&rrule::Tz::UTC)).ok()?.limit();
+    Some(((&set).into_iter().map(|time| time.naive_utc()), until))
+}
+
+/// `P1DT2H30M`. One that is negative or longer than a lifetime is not a length.
+pub fn duration(text: &str) -> Option<TimeDelta> {
+    let text = text.trim().trim_start_matches('+').strip_prefix('P')?.replace('T', "");
+    let seconds = text.split_inclusive(char::is_alphabetic).try_fold(0_u32, |sum, part| {
+        let units = [('W', 604_800), ('D', 86_400), ('H', 3600), ('M', 60), ('S', 1)];
+        let (count, unit) =
+            units.iter().find_map(|(letter, unit)| Some((part.strip_suffix(*letter)?, unit)))?;
+        sum.checked_add(count.parse::<u32>().ok()?.checked_mul(*unit)?)
+    });
+    Some(TimeDelta::seconds(seconds?.into()))
+}

@@ -1,0 +1,52 @@
+//! What every kind of calendar can do. Each change is harmless to repeat.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+use super::{Event, Locator, Why};
+use crate::when::Span;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Draft {
+    /// The same for every try, so that the second finds the first.
+    pub key: String,
+    pub title: String,
+    pub span: Span,
+    pub location: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Move(Span),
+    Cancel,
+    Restore(Backup),
+}
+
+/// What it takes to bring back a cancelled event, where the calendar itself keeps nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Backup(pub(super) String);
+
+/// Events come back without `id` and `calendar`, which a source doesn't know.
+#[async_trait]
+pub(super) trait Source: Send + Sync {
+    async fn events(&self, window: Span) -> Result<Vec<Event>, Why>;
+
+    /// The event as it is now, unless it is gone.
+    async fn look_up(&self, _: &Locator) -> Result<Option<(Event, Backup)>, Why> {
+        Err(read_only())
+    }
+
+    /// `id` is lower-case hex.
+    async fn create(&self, _id: &str, _: &Draft) -> Result<Locator, Why> {
+        Err(read_only())
+    }
+
+    async fn change(&self, _: &Event, _: &Change) -> Result<(), Why> {
+        Err(read_only())
+    }
+}
+
+fn read_only() -> Why {
+    Why::unreadable("the calendar is read-only")
+}
