@@ -65,6 +65,8 @@ command-recall = Search what you've told me
 command-task = Add a task
 command-tasks = List open tasks
 command-remind = Set a reminder
+command-agenda = What's on your calendar
+command-event = Add an event to your calendar
 command-undo = Take back the last change
 command-brief = Today's brief
 command-wrap-up = Look back on today
@@ -81,6 +83,8 @@ argument-remember = The fact to keep
 argument-recall = What to look for
 argument-task = The task, with a day if it has one
 argument-tasks = Only tasks with this word
+argument-agenda = A day or days, such as: next week
+argument-event = When and what, such as: Friday 3-4pm dentist
 argument-remind = When and what, such as: tomorrow 9am call the garage
 argument-here = "off" to stop answering here
 argument-schedule = Such as: every weekday at 8 summarise the news
@@ -89,6 +93,7 @@ ask-braindump = Go ahead. I'll sort your next message, typed or spoken.
 ask-remember = What should I remember?
 ask-recall = What should I look for?
 ask-task = What's the task?
+ask-event = What's the event, and when?
 ask-remind = What should I remind you of, and when?
 never-mind = Never mind, then.
 command-unknown = There's no /{ $name }. /help lists what I can do.
@@ -181,6 +186,47 @@ ring-late =
 
 ## Calendars
 
+calendar-none = No calendar is set up. Add one under `[[calendars]]` in config.toml.
+calendar-all-feeds = Your calendars are ICS feeds, which are read-only. Add a Google or CalDAV one in config.toml.
+calendar-read-only = { $calendar } is an ICS feed, which is read-only.
+calendar-unknown = I can't add to a calendar called “{ $name }”. I can add to: { $known }.
+agenda-day = {"**"}{ $date }{"**"}
+agenda-empty = No events: { $days }.
+agenda-others-empty = No events in the other calendars: { $days }.
+agenda-more = And { $count } more. Ask for fewer days to see them.
+agenda-unread = I couldn't tell which days “{ $text }” means. Try “Friday” or “next week”, up to a year at a time.
+free-times = { $count ->
+    [0] There's no gap of { $minutes } minutes.
+   *[other] Free for { $minutes } minutes or more:
+}
+event-range = { $from } to { $to }
+event-all-day = All day
+event-until = Until { $date }
+event-untitled = (no title)
+event-people = { $more ->
+    [0] { $names }
+   *[other] { $names } and { $more } more
+}
+event-unread = I didn't add “{ $text }”. I need a title and one date or time, such as “Friday 3-4pm dentist”.
+event-unknown = I don't know that event. List the agenda again.
+event-gone = “{ $title }” is no longer in { $calendar }.
+event-failed = The { $calendar } calendar didn't confirm the change. { $why }
+event-added = Added to { $calendar }: { $title } · { $when }
+event-already = Already in { $calendar }: { $title } · { $when }
+event-did-move = Moved: { $title } · { $when }
+event-did-cancel = Cancelled: { $title } · { $when }
+event-did-restore = Back in { $calendar }: { $title } · { $when }
+event-ask-move = Moving “{ $title }” to { $when } will notify { $people }. Move it?
+event-ask-cancel = Cancelling “{ $title }” ({ $when }) will notify { $people }. Cancel it?
+event-ask-restore = Putting back “{ $title }” ({ $when }) will notify { $people }. Put it back?
+event-clash = It overlaps “{ $title }”, { $hours }.
+event-clash-unknown = I couldn't check { $calendar } for a clash.
+button-event-move = Move it
+button-event-cancel = Cancel it
+button-event-restore = Put it back
+button-event-leave = Leave it
+change-event-added = I'm taking “{ $title }” out of { $calendar }.
+change-event = I'm putting “{ $title }” back as it was.
 calendar-unread = I couldn't read the { $calendar } calendar, so its events are missing. { $why }
 calendar-stale = I couldn't read the { $calendar } calendar, so it's as of { $at }. { $why }
 calendar-why-lapsed = Access has lapsed. For Google, run `biseo calendar login`; otherwise check the password.
@@ -191,6 +237,7 @@ calendar-why-unreadable = Something is wrong with it ({ $detail }).
 ## Undo
 
 undone = Undone. { $summary }
+undoing = { $summary }
 undone-already = That has been undone already.
 undo-nothing = There's nothing to undo.
 change-remembered = I no longer keep “{ $text }”.

@@ -68,6 +68,8 @@ command-recall = 기억에서 찾기
 command-task = 할 일 추가
 command-tasks = 남은 할 일 보기
 command-remind = 알림 맞추기
+command-agenda = 캘린더 일정 보기
+command-event = 캘린더에 일정 넣기
 command-undo = 마지막 변경 되돌리기
 command-brief = 오늘 브리핑
 command-wrap-up = 하루 정리
@@ -84,6 +86,8 @@ argument-remember = 기억할 내용
 argument-recall = 찾을 내용
 argument-task = 할 일과 날짜
 argument-tasks = 이 단어가 든 할 일만
+argument-agenda = 날짜나 기간 (예: 다음 주)
+argument-event = 언제 무엇을 (예: 금요일 3시부터 4시까지 치과)
 argument-remind = 언제 무엇을 (예: 내일 9시 정비소에 전화)
 argument-here = 그만 답하게 하려면 off
 argument-schedule = 예: 평일 8시 뉴스 요약
@@ -92,6 +96,7 @@ ask-braindump = 말씀하세요. 다음에 보내시는 글이나 음성을 정�
 ask-remember = 무엇을 기억해 둘까요?
 ask-recall = 무엇을 찾아 드릴까요?
 ask-task = 어떤 할 일인가요?
+ask-event = 언제 어떤 일정인가요?
 ask-remind = 언제 무엇을 알려 드릴까요?
 never-mind = 네, 넘어갈게요.
 command-unknown = /{ $name } 명령은 없어요. /help 에서 할 수 있는 일을 보실 수 있어요.
@@ -180,6 +185,47 @@ ring-late =
 
 ## Calendars
 
+calendar-none = 연결된 캘린더가 없어요. config.toml의 `[[calendars]]`에 추가해 주세요.
+calendar-all-feeds = ICS 캘린더는 읽기만 돼요. config.toml에 Google이나 CalDAV 캘린더를 추가해 주세요.
+calendar-read-only = { $calendar } 캘린더는 ICS라서 읽기만 돼요.
+calendar-unknown = ‘{ $name }’ 캘린더에는 넣을 수 없어요. 넣을 수 있는 곳: { $known }
+agenda-day = {"**"}{ $date }{"**"}
+agenda-empty = { $days } 일정은 없어요.
+agenda-others-empty = 나머지 캘린더에는 { $days } 일정이 없어요.
+agenda-more = { $count }개 더 있어요. 기간을 줄이면 볼 수 있어요.
+agenda-unread = 언제인지 모르겠어요: “{ $text }”. ‘금요일’이나 ‘다음 주’처럼, 1년 이내로 말해 주세요.
+free-times = { $count ->
+    [0] { $minutes }분 이상 비는 시간이 없어요.
+   *[other] { $minutes }분 이상 비는 시간이에요.
+}
+event-range = { $from }\~{ $to }
+event-all-day = 종일
+event-until = { $date }까지
+event-untitled = (제목 없음)
+event-people = { $more ->
+    [0] { $names } 님
+   *[other] { $names } 님 외 { $more }명
+}
+event-unread = 일정을 넣지 못했어요: “{ $text }”. ‘금요일 3시 치과’처럼 제목과 날짜 하나를 알려 주세요.
+event-unknown = 모르는 일정이에요. 일정을 다시 조회해 주세요.
+event-gone = ‘{ $title }’ 일정은 이제 { $calendar } 캘린더에 없어요.
+event-failed = { $calendar } 캘린더에 반영됐는지 확인하지 못했어요. { $why }
+event-added = { $calendar } 캘린더에 넣었어요: { $title } · { $when }
+event-already = 이미 { $calendar } 캘린더에 있어요: { $title } · { $when }
+event-did-move = 옮겼어요: { $title } · { $when }
+event-did-cancel = 취소했어요: { $title } · { $when }
+event-did-restore = 되살렸어요: { $title } · { $when }
+event-ask-move = ‘{ $title }’ 일정을 옮기면({ $when }) { $people }께도 알림이 가요. 바꿀까요?
+event-ask-cancel = ‘{ $title }’ 일정({ $when })을 취소하면 { $people }께도 알림이 가요. 취소할까요?
+event-ask-restore = ‘{ $title }’ 일정({ $when })을 되살리면 { $people }께도 알림이 가요. 되살릴까요?
+event-clash = ‘{ $title }’ 일정({ $hours })과 겹쳐요.
+event-clash-unknown = { $calendar } 캘린더와 겹치는지는 확인하지 못했어요.
+button-event-move = 바꾸기
+button-event-cancel = 취소하기
+button-event-restore = 되살리기
+button-event-leave = 그대로
+change-event-added = ‘{ $title }’ 일정을 { $calendar } 캘린더에서 뺄게요.
+change-event = ‘{ $title }’ 일정을 원래대로 돌릴게요.
 calendar-unread = { $calendar } 캘린더를 못 읽어서 그 일정은 빠져 있어요. { $why }
 calendar-stale = { $calendar } 캘린더를 못 읽어서 { $at } 기준이에요. { $why }
 calendar-why-lapsed = 접근 권한이 끊겼어요. Google이면 `biseo calendar login`을 실행하고, 아니면 비밀번호를 확인해 주세요.
@@ -190,6 +236,7 @@ calendar-why-unreadable = 캘린더에 문제가 있어요({ $detail }).
 ## Undo
 
 undone = 되돌렸어요. { $summary }
+undoing = { $summary }
 undone-already = 이미 되돌렸어요.
 undo-nothing = 되돌릴 게 없어요.
 change-remembered = 기억에서 지웠어요: “{ $text }”

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::jobs::NothingNew;
 use super::undo::Undo;
-use super::{ACTIONS, Action, Context, Door, Spawn};
+use super::{ACTIONS, Action, Context, Door, Spawn, World};
 use crate::agents::claude::{Failure, Tool};
 use crate::agents::runs::{self, Run};
 use crate::agents::{Brain, Errand, Halt, Kind, Project, sessions};
@@ -24,7 +24,7 @@ pub const DEEPEST: u8 = 2;
 const LARGEST_FILE: u64 = 50 << 20;
 
 /// A chat's agent is offered the same tools on every turn, so that its process stays warm. Its grants still bind it.
-pub fn offered_tools(brain: &Brain, errand: &Errand) -> Vec<Tool> {
+pub fn offered_tools(world: &World, brain: &Brain, errand: &Errand) -> Vec<Tool> {
     let grants = if errand.kind == Kind::Turn {
         grants_for(brain, errand, &Grants::All, true)
     } else {
@@ -32,7 +32,9 @@ pub fn offered_tools(brain: &Brain, errand: &Errand) -> Vec<Tool> {
     };
     ACTIONS
         .iter()
-        .filter(|listing| grants.allows(listing.name))
+        .filter(|listing| {
+            grants.allows(listing.name) && !(listing.needs_calendar && world.calendars.is_empty())
+        })
         .filter_map(|listing| listing.as_tool())
         .collect()
 }
@@ -148,8 +150,20 @@ impl<'a> Context<'a> {
     pub(super) fn reply_from(&self, run: &Run, text: &str) -> Result<Reply> {
         let mut reply = Reply { author: Some(run.id), ..Reply::default() };
         let (mut texts, mut changes, mut confirmations) = (Vec::new(), Vec::new(), Vec::new());
+        let mut questions = Vec::new();
         for returned in outbox::returned_to(self.db, &Who::Run(run.id), self.event()?.root)? {
             reply.files.extend(returned.files);
+            // What the owner agrees to is put in biseo's words, whatever the agent makes of it.
+            if returned.buttons.iter().any(|button| button.meaning.as_deref() == Some("yes")) {
+                if !questions.contains(&returned.text) {
+                    questions.push(returned.text);
+                    let choice = Some(reply.buttons.len() as u16 + 1);
+                    reply
+                        .buttons
+                        .extend(returned.buttons.into_iter().map(|it| crate::chat::Button { choice, ..it }));
+                }
+                continue;
+            }
             if returned.dump.is_some() {
                 (reply.dump, reply.items) = (returned.dump, returned.items);
                 texts.push(returned.text);
@@ -168,6 +182,7 @@ impl<'a> Context<'a> {
             }
         }
         texts.extend(if text.is_empty() { confirmations } else { vec![text.to_owned()] });
+        texts.extend(questions);
         reply.text = texts.join("\n\n");
         if !changes.is_empty() {
             reply.buttons.push(self.button("button-undo", &Undo { changes }));

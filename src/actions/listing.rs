@@ -63,6 +63,8 @@ pub(super) struct Listing {
     pub name: &'static str,
     /// Whether it changes how biseo runs, which only the owner's own words may lead to.
     pub administers: bool,
+    /// Whether a model is told of it only when there is a calendar.
+    pub needs_calendar: bool,
     pub go: Option<for<'a> fn(&'a World, &'a Value) -> BoxFuture<'a, Value>>,
     doors: &'static [Door],
     command: Option<Command>,
@@ -77,7 +79,16 @@ pub(super) const fn list<A: Action>() -> Listing {
             Ok(Outcome::failed(say!(cx.wording, "bad-arguments", action = A::NAME, why = error.to_string())))
         }
     };
-    Listing { name: A::NAME, administers: false, go: None, doors: A::DOORS, command: None, schema: None, run }
+    Listing {
+        name: A::NAME,
+        administers: false,
+        needs_calendar: false,
+        go: None,
+        doors: A::DOORS,
+        command: None,
+        schema: None,
+        run,
+    }
 }
 
 pub(super) const fn tool<A: Action + JsonSchema>() -> Listing {
@@ -89,6 +100,7 @@ pub(super) const fn trip<T: Trip>() -> Listing {
     Listing {
         name: T::NAME,
         administers: false,
+        needs_calendar: false,
         go,
         doors: &[Door::Sequel],
         command: None,
@@ -120,6 +132,10 @@ impl Listing {
 
     pub const fn administers(self) -> Self {
         Self { administers: true, ..self }
+    }
+
+    pub const fn needs_calendar(self) -> Self {
+        Self { needs_calendar: true, ..self }
     }
 
     pub fn is_tool(&self) -> bool {

@@ -3,11 +3,13 @@
 
 mod approvals;
 mod braindump;
+mod calendar;
 mod chats;
 mod context;
 mod conversation;
 mod delegation;
 mod errands;
+mod events;
 mod filing;
 mod jobs;
 mod keeping;
@@ -40,7 +42,7 @@ pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use trip::make_trip;
 
 use crate::chat::{Command, Takes};
-use listing::{Listing, list, tool};
+use listing::{Listing, list, tool, trip};
 
 #[rustfmt::skip]
 const ACTIONS: &[Listing] = &[
@@ -50,6 +52,8 @@ const ACTIONS: &[Listing] = &[
     tool::<tasks::AddTask>().command("task", Takes::Text),
     tool::<ListTasks>().command("tasks", Takes::MaybeText),
     tool::<tasks::Remind>().command("remind", Takes::Text),
+    tool::<calendar::ShowAgenda>().command("agenda", Takes::MaybeText).needs_calendar(),
+    tool::<events::AddEvent>().command("event", Takes::Text).needs_calendar(),
     list::<undo::Undo>().command("undo", Takes::Nothing).in_order(),
     tool::<routines::Brief>().command("brief", Takes::Nothing),
     list::<routines::WrapUp>().command("wrap-up", Takes::Nothing),
@@ -62,6 +66,15 @@ const ACTIONS: &[Listing] = &[
     list::<Status>().command("status", Takes::Nothing),
     list::<meta::Help>().command("help", Takes::Nothing),
     tool::<tasks::ChangeTask>(),
+    tool::<calendar::FreeTime>().needs_calendar(),
+    tool::<events::MoveEvent>().needs_calendar(),
+    tool::<events::CancelEvent>().needs_calendar(),
+    list::<events::Create>(),
+    list::<events::Alter>(),
+    trip::<calendar::ReadDays>(),
+    trip::<events::Create>(),
+    trip::<events::Check>(),
+    trip::<events::Apply>(),
     tool::<Correct>(),
     tool::<Spawn>(),
     tool::<Schedule>().administers(),

@@ -52,18 +52,22 @@ impl Action for Undo {
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let latest = value(cx.db, "SELECT id FROM changes WHERE NOT undone ORDER BY id DESC LIMIT 1", [])?;
-        let mut summaries = Vec::new();
+        let (mut summaries, mut message) = (Vec::new(), "undone");
         for change in self.changes.iter().copied().chain(latest.filter(|_| self.changes.is_empty())).rev() {
             let sql = "UPDATE changes SET undone = 1 WHERE id = ? AND NOT undone RETURNING summary, steps";
             if let Some((summary, Json(steps))) =
                 row::<(String, Json<Vec<Step>>)>(cx.db, sql, [change], |row| row.try_into())?
             {
+                // What is outside biseo is not undone yet, and says so itself when it is.
+                if steps.iter().all(|step| matches!(step, Step::Call(_))) && !steps.is_empty() {
+                    message = "undoing";
+                }
                 steps.into_iter().rev().try_for_each(|step| take(cx, step))?;
                 summaries.push(summary);
             }
         }
         Ok(Outcome::done(match (summaries.is_empty(), self.changes.is_empty()) {
-            (false, _) => say!(cx.wording, "undone", summary = Markdown(summaries.join("\n"))),
+            (false, _) => say!(cx.wording, message, summary = Markdown(summaries.join("\n"))),
             (true, false) => say!(cx.wording, "undone-already"),
             (true, true) => say!(cx.wording, "undo-nothing"),
         }))

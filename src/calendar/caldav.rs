@@ -187,10 +187,10 @@ impl Source for CalDav {
         Ok(self.find(&calendar, locator).await?.map(|event| (event, Backup(calendar.to_string()))))
     }
 
-    async fn create(&self, id: &str, draft: &Draft) -> Result<Locator, Why> {
-        let collection = self.collection().await?;
+    async fn create(&self, draft: &Draft) -> Result<Locator, Why> {
+        let (collection, id) = (self.collection().await?, draft.id());
         let item = format!("{}/{id}.ics", collection.path().trim_end_matches('/'));
-        let calendar = edit::create(id, draft, self.reader.zone, self.clock.now());
+        let calendar = edit::create(&id, draft, self.reader.zone, self.clock.now());
         self.put(&follow(collection, &item)?, None, Some(calendar)).await?;
         Ok(Locator { item, occurrence: None })
     }

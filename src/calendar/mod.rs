@@ -9,6 +9,7 @@ mod ical;
 mod planning;
 mod source;
 mod web;
+pub mod wording;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -154,7 +155,7 @@ impl Calendars {
 
     pub async fn create(&self, calendar: &str, draft: &Draft) -> Result<Event, Why> {
         let calendar = self.named(calendar)?;
-        let locator = calendar.source.create(&event::digest(&draft.key, 16), draft).await?;
+        let locator = calendar.source.create(draft).await?;
         let (title, location) = (draft.title.clone(), draft.location.clone());
         let event = calendar
             .claim(Event { title, location, locator, busy: true, ..Event::default() }.moved(draft.span));

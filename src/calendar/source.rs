@@ -15,6 +15,18 @@ pub struct Draft {
     pub location: Option<String>,
 }
 
+impl Draft {
+    /// In lower-case hex, which every calendar takes.
+    pub(super) fn id(&self) -> String {
+        super::event::digest(&self.key, 16)
+    }
+
+    /// Whether the event was made from this draft, and is not merely like it.
+    pub fn became(&self, event: &Event) -> bool {
+        event.locator.item.contains(&self.id())
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -37,8 +49,7 @@ pub(super) trait Source: Send + Sync {
         Err(read_only())
     }
 
-    /// `id` is lower-case hex.
-    async fn create(&self, _id: &str, _: &Draft) -> Result<Locator, Why> {
+    async fn create(&self, _: &Draft) -> Result<Locator, Why> {
         Err(read_only())
     }
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod calendar;
 mod link;
 mod model;
 mod output;
@@ -56,6 +57,11 @@ enum Command {
     Model(model::Args),
     /// Show how the time in a sentence is read
     When(times::When),
+    /// List the events of all calendars
+    Agenda(calendar::Agenda),
+    /// Log in to Google Calendar
+    #[command(subcommand)]
+    Calendar(calendar::Command),
     /// Run prompts on a schedule
     #[command(subcommand)]
     Schedule(schedule::Command),
@@ -100,6 +106,8 @@ impl Cli {
                 transcribe::run(args, voice_settings(&home, &config)?, self.json).await
             }
             Command::Model(args) => model::run(args, voice_settings(&home, &config)?, self.json).await,
+            Command::Agenda(agenda) => agenda.run(&home, &config, self.json).await,
+            Command::Calendar(command) => command.run(&home, self.json).await,
             Command::When(when) => when.run(&config, self.json),
             Command::Schedule(schedule) => schedule.run(&home, &config, self.json).await,
         }

@@ -106,7 +106,7 @@ impl Pipeline {
             }
             _ => runs::begin(db, run.id, now.to_utc())?,
         }
-        let mut launch = brain.launch(errand, actions::offered_tools(brain, errand))?;
+        let mut launch = brain.launch(errand, actions::offered_tools(&self.world, brain, errand))?;
         launch.allow.extend(questions::allowed(db, &launch.cwd)?);
         if errand.unattended {
             let (_, spent) =

@@ -24,7 +24,7 @@ use lexicon::WORDS;
 use mention::{Mention, Role, mentions};
 use said::{Part, Said, Unit, WORKDAYS};
 
-pub use span::{Span, midnight};
+pub use span::{Span, days_ahead, midnight, span};
 
 const DAY_STARTS_AT: u32 = 4;
 

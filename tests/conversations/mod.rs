@@ -2,6 +2,7 @@
 
 mod agent;
 mod approvals;
+mod calendar;
 mod commands;
 mod delegation;
 mod dumps;

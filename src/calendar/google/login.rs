@@ -98,7 +98,7 @@ impl Account {
             let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
             new.write_all(json.as_bytes())?;
             new.as_file().sync_all()?;
-            std::io::Result::Ok(drop(new.persist(&file)?))
+            new.persist(&file).map(drop).map_err(std::io::Error::from)
         };
         off_thread(move || write().map_err(|error| Why::Unreadable(format!("can't save the login: {error}"))))
             .await

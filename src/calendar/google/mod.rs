@@ -184,14 +184,12 @@ impl Source for Google {
         Ok(answer.json::<Item>()?.event(self.zone).map(|event| (event, Backup::default())))
     }
 
-    async fn create(&self, id: &str, draft: &Draft) -> Result<Locator, Why> {
-        let mut body = self.bounds(draft.span);
-        (body["id"], body["summary"], body["location"]) =
-            (json!(id), json!(draft.title), json!(draft.location));
-        let (answer, locator) = (
-            self.send(Method::POST, None, &[], Some(body)).await?,
-            Locator { item: id.to_owned(), occurrence: None },
-        );
+    async fn create(&self, draft: &Draft) -> Result<Locator, Why> {
+        let (mut body, locator) = (self.bounds(draft.span), Locator { item: draft.id(), occurrence: None });
+        body["id"] = json!(locator.item);
+        body["summary"] = json!(draft.title);
+        body["location"] = json!(draft.location);
+        let answer = self.send(Method::POST, None, &[], Some(body)).await?;
         if answer.status != StatusCode::CONFLICT {
             answer.ok()?;
         } else if self.look_up(&locator).await?.is_none() {
