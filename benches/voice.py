@@ -129,7 +129,7 @@ def main() -> None:
     notes = recordings(options.folder)
     if not options.biseo:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=HERE.parent, check=True)
-    biseo = options.biseo or HERE.parent / "target/release/biseo"
+    biseo = options.biseo or HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release/biseo"
     names = [word for name in options.name for word in ("--name", name)]
     results = {"biseo": resident([biseo, "--json", "transcribe", *names], notes)}
     results["faster-whisper"] = faster_whisper(options.peer_model, notes)

@@ -3,6 +3,8 @@
 A folder holds LANGUAGE/NAME.EXT, with what was said in LANGUAGE/NAME.txt. A folder of clips may also hold noise/*.
 """
 
+from __future__ import annotations
+
 import math
 import random
 import subprocess
@@ -12,7 +14,7 @@ from pathlib import Path
 
 RATE = 16_000
 # Seconds in a note, and how many such notes a language gets in each part.
-LENGTHS = {4: 8, 10: 5, 25: 4, 90: 2}
+LENGTHS = {4: 8, 10: 5, 25: 3, 90: 1}
 NOISE_BELOW_SPEECH_DB = 15
 
 

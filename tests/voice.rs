@@ -142,6 +142,29 @@ async fn a_name_is_spelled_as_the_owner_spells_it() {
 }
 
 #[tokio::test]
+async fn names_that_were_not_spoken_change_nothing() {
+    let Some((settings, _turn)) = whisper().await else { return };
+    let voice = Voice::new(settings);
+    for path in ["short-en.ogg", "dump-ko.ogg", "road.ogg"].map(fixture) {
+        let names = ["Katelynn", "Dennis", "Tomas", "도윤", "전하윤"].map(String::from).into();
+        let primed = voice.transcribe(Request { names, ..request(&path) }).await.unwrap();
+        assert_eq!(primed.text, hear(&voice, &path).await.text);
+    }
+}
+
+#[tokio::test]
+async fn halves_that_are_heard_at_once_come_out_in_order() {
+    let Some((settings, _turn)) = whisper().await else { return };
+    let folder = TempDir::new().unwrap();
+    let path = joined(&folder, &["dump-en.ogg", "short-en.ogg", "name-en.ogg"].map(fixture), 0.5);
+    for voice in with_each_detector(settings) {
+        let text = hear(&voice, &path).await.text;
+        let places = ["quote", "server", "quiz", "dentist", "contract"].map(|word| text.find(word));
+        assert!(places[0].is_some() && places.is_sorted(), "{text}");
+    }
+}
+
+#[tokio::test]
 async fn a_long_note_loses_nothing_reports_progress_and_lets_a_short_one_by() {
     let Some((settings, _turn)) = whisper().await else { return };
     let (voice, folder) = (Voice::new(settings), TempDir::new().unwrap());

@@ -5,14 +5,17 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::activity::{Clip, Detector, FRAME, frames, levelled};
-use super::audio::Recording;
-use super::tuning::FULL_CONTEXT;
+use super::audio::{RATE, Recording};
+use super::cores::Claim;
+use super::tuning::LANE_SECONDS;
 use super::whisper::{Hints, Reading, Segment, Whisper};
 use super::{ModelError, Settings, VoiceError};
 
 /// A long note is cut at the best pause between these two lengths.
-const SHORTEST_PIECE: usize = frames(20.0);
-const LONGEST_PIECE: usize = frames(28.0);
+const SHORTEST_PIECE: usize = frames(18.0);
+const LONGEST_PIECE: usize = frames(25.0);
+/// A piece of this length is heard as two halves at once, if it has a pause near its middle.
+const WORTH_HALVING: usize = frames(12.0);
 /// Silero finds up to 0.22 s of speech in mere noise.
 const LEAST_SPEECH: f64 = 0.25;
 /// So much speech outside every segment was skipped; less is the error of the timestamps.
@@ -26,7 +29,17 @@ const DEPTH: u8 = 3;
 /// The models, in memory.
 pub struct Listener {
     whisper: Whisper,
+    /// For the second half of a piece, made when the first such piece comes.
+    twin: Option<Whisper>,
     detector: Detector,
+}
+
+/// One recogniser at work on one clip.
+struct Lane<'a> {
+    whisper: &'a mut Whisper,
+    /// Whether it was Silero that found the speech.
+    vouched_for: bool,
+    _cores: Claim,
 }
 
 impl Listener {
@@ -35,7 +48,7 @@ impl Listener {
         if !path.is_file() {
             return Err(ModelError::Missing(settings.model.clone()).into());
         }
-        Ok(Self { whisper: Whisper::load(&path)?, detector: Detector::Loudness })
+        Ok(Self { whisper: Whisper::load(&path)?, twin: None, detector: Detector::Loudness })
     }
 
     /// Takes Silero on as soon as its file is there, which may be later than the speech model.
@@ -62,11 +75,44 @@ impl Listener {
             if piece.frames() >= LONGEST_PIECE + frames(1.5) {
                 piece = piece.part(0..piece.pause(SHORTEST_PIECE..LONGEST_PIECE));
             }
-            segments = self.listen(piece, hints, DEPTH)?;
+            segments = self.hear(piece, hints)?;
             let length = piece.samples.len();
             recording.consume(length);
         }
         Ok(segments)
+    }
+
+    /// Two halves on half the cores each beat the whole on all of them: attention costs the square of the
+    /// length, and neither half waits for the other at every step.
+    fn hear(&mut self, piece: Clip, hints: &Hints) -> Result<Vec<Segment>, VoiceError> {
+        let (vouched_for, speech) = (self.is_vouched_for(), piece.trimmed());
+        let Some(cut) = middle(speech).filter(|_| self.whisper.tuning().has_two_lanes()) else {
+            return Lane::new(&mut self.whisper, vouched_for).listen(piece, hints, DEPTH);
+        };
+        let twin = match &mut self.twin {
+            Some(twin) => twin,
+            none => none.insert(self.whisper.twin()?),
+        };
+        let (mut first, mut second) =
+            (Lane::new(&mut self.whisper, vouched_for), Lane::new(twin, vouched_for));
+        std::thread::scope(|scope| {
+            let later = scope.spawn(move || second.listen(speech.part(cut..speech.frames()), hints, DEPTH));
+            let earlier = first.listen(speech.part(0..cut), hints, DEPTH);
+            // Whichever lane finishes first leaves its cores to the other.
+            drop(first);
+            let later = later.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            Ok([earlier?, later?].concat())
+        })
+    }
+
+    fn is_vouched_for(&self) -> bool {
+        matches!(self.detector, Detector::Silero(_))
+    }
+}
+
+impl<'a> Lane<'a> {
+    fn new(whisper: &'a mut Whisper, vouched_for: bool) -> Self {
+        Self { _cores: whisper.claim_cores(), whisper, vouched_for }
     }
 
     fn listen(&mut self, clip: Clip, hints: &Hints, depth: u8) -> Result<Vec<Segment>, VoiceError> {
@@ -119,9 +165,9 @@ impl Listener {
         Ok(whole)
     }
 
-    /// Reads quickly, and if that goes badly, again with the whole window and no names.
+    /// Reads quickly, and if that goes badly, again with the widest window.
     fn read(&mut self, clip: Clip, hints: &Hints) -> Result<Reading, VoiceError> {
-        let window = self.whisper.window(clip.samples);
+        let [window, widest] = [clip.samples.len(), 30 * RATE].map(|n| self.whisper.tuning().context(n));
         let mut hints = *hints;
         let mut quick = self.whisper.read(clip.samples, window, &hints)?;
         // With the wrong language, all that comes out may be "(speaking foreign language)".
@@ -131,17 +177,12 @@ impl Listener {
             quick = self.whisper.read(clip.samples, window, &hints)?;
         }
         let doubtful = quick.looped || (quick.confidence < -1.0 && !self.is_noise(&quick, clip));
-        if !doubtful || (window == FULL_CONTEXT && hints.names.is_empty()) {
+        if !doubtful || window >= widest {
             return Ok(quick);
         }
-        let careful = self.whisper.read(clip.samples, FULL_CONTEXT, &Hints { names: &[], ..hints })?;
+        let careful = self.whisper.read(clip.samples, widest, &hints)?;
         let merit = |reading: &Reading| (!reading.looped, reading.confidence);
         Ok(if merit(&careful) > merit(&quick) { careful } else { quick })
-    }
-
-    /// Whether it was Silero that found the speech.
-    fn is_vouched_for(&self) -> bool {
-        matches!(self.detector, Detector::Silero(_))
     }
 
     /// The decoder's own doubts, for when Silero isn't there to ask. It doubts odd voices too, but they give
@@ -151,8 +192,23 @@ impl Listener {
             reading.segments.iter().cloned().filter_map(spoken).map(|said| length(&said.text)).sum();
         let sparse = said < 0.75 * SLOWEST_PACE * clip.speech_seconds().max(2.0);
         let doubted = reading.no_speech > if reading.confidence < -0.7 { 0.6 } else { 0.85 };
-        !self.is_vouched_for() && (said == 0.0 || (sparse && doubted))
+        !self.vouched_for && (said == 0.0 || (sparse && doubted))
     }
+}
+
+/// Where to halve a piece: at a pause near its middle. One that is too long for a lane is halved regardless.
+fn middle(piece: Clip) -> Option<usize> {
+    let (length, most) = (piece.frames(), frames(LANE_SECONDS));
+    if length < WORTH_HALVING {
+        return None;
+    }
+    let within = |least: usize| {
+        let least = least.max(length.saturating_sub(most));
+        piece.pause(least..length - least)
+    };
+    let (even, uneven) = (within(length * 21 / 50), within(length / 4));
+    let is_pause = |&cut: &usize| piece.part(cut - 2..cut + 2).speech_seconds() == 0.0;
+    [even, uneven].into_iter().find(is_pause).or((length > most).then_some(uneven))
 }
 
 /// How long text takes to say, in English letters. A Korean syllable counts as two.
@@ -169,12 +225,10 @@ fn is_thin(text: &str, during: Clip) -> bool {
 /// Text that came before, again, in less time than it takes to say. A trimmed window invites this at the end.
 fn is_echo(segment: &Segment, during: Clip, before: &[Segment]) -> bool {
     let hurried = length(&segment.text) > FASTEST_PACE * during.speech_seconds();
-    hurried
-        && before
-            .iter()
-            .map(|earlier| letters(&earlier.text))
-            .collect::<String>()
-            .contains(&letters(&segment.text))
+    // An echo often begins with a word of its own.
+    let again = letters(&segment.text);
+    let ending: String = again.chars().skip(again.chars().count() / 4).collect();
+    hurried && before.iter().map(|earlier| letters(&earlier.text)).collect::<String>().contains(&ending)
 }
 
 struct Patterns {
@@ -236,6 +290,18 @@ mod tests {
     }
 
     #[test]
+    fn a_piece_is_halved_at_a_pause_and_elsewhere_only_if_it_must_be() {
+        let cut = |seconds: f64, pause: f64| {
+            let mut chances = vec![1.0; frames(seconds)];
+            chances[frames(pause)..frames(pause + 0.4)].fill(0.0);
+            middle(Clip { samples: &vec![0.0; chances.len() * FRAME], chances: &chances })
+        };
+        assert!((frames(9.0)..frames(9.4)).contains(&cut(14.0, 9.0).unwrap()));
+        assert_eq!([cut(10.0, 5.0), cut(14.0, 1.0)], [None, None]);
+        assert!((frames(26.0 - LANE_SECONDS)..=frames(LANE_SECONDS)).contains(&cut(26.0, 1.0).unwrap()));
+    }
+
+    #[test]
     fn one_sentence_is_too_thin_for_the_time_of_two() {
         for text in
             [" I need to send the quote to Orla tomorrow.", " 내일까지 도윤 씨한테 견적서를 보내야 해요."]
@@ -251,6 +317,7 @@ mod tests {
         let before = [said(" Call the garage"), said(" about the tyres.")];
         let again = said(" Call the garage about the tyres");
         assert!(speaking(0.3, |clip| is_echo(&again, clip, &before)));
+        assert!(speaking(0.3, |clip| is_echo(&said(" So, the garage about the tyres."), clip, &before)));
         assert!(!speaking(2.0, |clip| is_echo(&again, clip, &before)));
         assert!(!speaking(0.3, |clip| is_echo(&said(" And then pay the water bill."), clip, &before)));
     }

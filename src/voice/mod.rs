@@ -1,4 +1,4 @@
-//! Speech to text on this machine: a file goes in, a transcript comes out, and one thread does the work.
+//! Speech to text on this machine: a file goes in, a transcript comes out, and the work stays off the async threads.
 //!
 //! `audio` decodes as a stream, `activity` finds the speech, `listening` sees that all of it gets written
 //! down by `whisper`, and `worker` gives notes their turns. `models` fetches and converts the weights.
@@ -9,6 +9,7 @@ mod cores;
 mod exit;
 mod listening;
 mod models;
+mod names;
 mod progress;
 mod settings;
 mod tuning;
@@ -32,7 +33,7 @@ use worker::Worker;
 #[derive(Debug, Default)]
 pub struct Request {
     pub path: PathBuf,
-    /// Names that the speaker may use, the likeliest first. About the first twenty prime the recogniser.
+    /// Names that the speaker may use, the likeliest first. Those that it nearly hears prime the recogniser.
     pub names: Vec<String>,
     /// Told how far the work has come, about once for each half minute of audio.
     pub progress: Option<watch::Sender<Heard>>,

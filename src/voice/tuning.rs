@@ -51,7 +51,14 @@ pub struct Tuning {
 }
 
 /// The encoder's positions in a whole window, 50 to the second.
-pub const FULL_CONTEXT: usize = 1500;
+const FULL_CONTEXT: usize = 1500;
+/// A trimmed window is a multiple of this. ggml's f16 kernels are several times as slow on what is left over.
+const STRIDE: usize = 64;
+const MARGIN: usize = 128;
+/// A recogniser keeps the memory of its widest window. Two of this width stay under 600 MB with small.
+const LANE_CONTEXT: usize = 896;
+/// The audio that fits that window.
+pub const LANE_SECONDS: f64 = (LANE_CONTEXT - MARGIN) as f64 / 50.0;
 
 impl Tuning {
     pub fn of(backend: Backend) -> Self {
@@ -75,13 +82,23 @@ impl Tuning {
         }
     }
 
-    /// How many positions to encode. With no floor or margin the error rate is ten times as high, and
-    /// models deeper than small repeat sentences whenever the window is trimmed.
-    pub fn context(&self, samples: usize, encoder_layers: i32) -> usize {
-        if !self.trim_context || encoder_layers > 12 {
+    /// The settings for a model of this depth. Those deeper than small repeat sentences in a trimmed window.
+    pub fn for_model(self, encoder_layers: i32) -> Self {
+        Self { trim_context: self.trim_context && encoder_layers <= 12, ..self }
+    }
+
+    /// Whether two halves of a piece, heard at once, are quicker than the whole.
+    pub fn has_two_lanes(&self) -> bool {
+        self.trim_context && self.threads > 1
+    }
+
+    /// How many positions to encode. With no floor or margin the error rate is ten times as high.
+    pub fn context(&self, samples: usize) -> usize {
+        if !self.trim_context {
             return FULL_CONTEXT;
         }
-        (samples * 50 / RATE + 128).next_multiple_of(32).clamp(384, FULL_CONTEXT)
+        let widest = if self.has_two_lanes() { LANE_CONTEXT } else { FULL_CONTEXT / STRIDE * STRIDE };
+        (samples * 50 / RATE + MARGIN).next_multiple_of(STRIDE).clamp(384, widest)
     }
 }
 
@@ -91,9 +108,10 @@ mod tests {
 
     #[test]
     fn only_small_models_on_a_processor_get_a_trimmed_window() {
-        let cpu = Tuning::of(Backend::Cpu);
-        assert_eq!([1, 10, 28].map(|seconds| cpu.context(seconds * RATE, 12)), [384, 640, FULL_CONTEXT]);
-        assert_eq!(cpu.context(RATE, 32), FULL_CONTEXT);
-        assert_eq!(Tuning::of(Backend::Metal).context(RATE, 12), FULL_CONTEXT);
+        let cpu = Tuning { threads: 1, ..Tuning::of(Backend::Cpu) };
+        assert_eq!([1, 10, 28].map(|seconds| cpu.for_model(12).context(seconds * RATE)), [384, 640, 1472]);
+        assert_eq!(Tuning { threads: 2, ..cpu }.context(28 * RATE), LANE_CONTEXT);
+        assert_eq!(cpu.for_model(32).context(RATE), FULL_CONTEXT);
+        assert_eq!(Tuning::of(Backend::Metal).for_model(12).context(RATE), FULL_CONTEXT);
     }
 }

@@ -5,6 +5,8 @@
 use std::ffi::{c_char, c_void};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
 
 use whisper_rs::{
     FullParams, SamplingStrategy, WhisperContext, WhisperContextParameters, WhisperError, WhisperState,
@@ -13,10 +15,11 @@ use whisper_rs::{
 
 use super::VoiceError;
 use super::audio::{RATE, seconds};
-use super::cores::Cores;
+use super::cores::{Claim, Cores};
 use super::models::{ModelError, ggml};
+use super::names;
 use super::settings::languages;
-use super::tuning::{Backend, FULL_CONTEXT, Tuning};
+use super::tuning::{Backend, Tuning};
 
 /// The decoder has 448 positions, which names and text share.
 const NAME_TOKENS: usize = 80;
@@ -37,7 +40,7 @@ pub struct Hints<'a> {
     /// A language that was tried, and was wrong.
     pub ruled_out: Option<&'static str>,
     pub names: &'a [String],
-    pub cancelled: &'a dyn Fn() -> bool,
+    pub cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 #[derive(Debug, Clone)]
@@ -59,8 +62,14 @@ pub struct Reading {
     pub looped: bool,
 }
 
+impl Reading {
+    fn text(&self) -> String {
+        self.segments.iter().map(|segment| segment.text.as_str()).collect()
+    }
+}
+
 pub struct Whisper {
-    context: WhisperContext,
+    context: Arc<WhisperContext>,
     state: WhisperState,
     tuning: Tuning,
     cores: Cores,
@@ -79,44 +88,65 @@ impl Whisper {
         };
         let context = WhisperContext::new_with_params(path, parameters)
             .map_err(|error| ModelError::invalid(path, error))?;
-        Ok(Self {
-            state: context.create_state()?,
-            context,
-            tuning,
-            cores: Cores::new(tuning.threads),
-            fed: 0,
-        })
+        let (tuning, cores) = (tuning.for_model(context.model_n_audio_layer()), Cores::new(tuning.threads));
+        Ok(Self { state: context.create_state()?, context: Arc::new(context), tuning, cores, fed: 0 })
     }
 
-    /// The shortest window that is safe for this audio.
-    pub fn window(&self, samples: &[f32]) -> usize {
-        self.tuning.context(samples.len(), self.context.model_n_audio_layer())
+    /// Another recogniser on the same weights and cores.
+    pub fn twin(&self) -> Result<Self, VoiceError> {
+        let (state, context, cores) =
+            (self.context.create_state()?, self.context.clone(), self.cores.clone());
+        Ok(Self { context, state, cores, ..*self })
+    }
+
+    pub fn tuning(&self) -> Tuning {
+        self.tuning
+    }
+
+    pub fn claim_cores(&self) -> Claim {
+        self.cores.claim()
     }
 
     pub fn read(&mut self, samples: &[f32], window: usize, hints: &Hints) -> Result<Reading, VoiceError> {
         stop_if_cancelled(hints)?;
+        let began = Instant::now();
         self.encode(samples, window)?;
+        let encoding = began.elapsed();
         self.fed = 0;
         let (start, no_speech) = (self.context.token_sot(), self.context.token_nosp());
         let logits = self.feed(&[start])?;
         let no_speech = (logits[no_speech as usize] - log_sum(logits)).exp();
 
-        let mut prompt = self.priming(hints.names)?;
-        let mut language = "en";
-        if !prompt.is_empty() || !self.context.is_multilingual() {
-            self.fed = 0;
-            prompt.push(start);
-        }
+        let (mut task, mut language) = (vec![start], "en");
         if self.context.is_multilingual() {
             let id;
             (id, language) = self.language(hints)?;
-            prompt.extend([self.context.token_lang(id), self.context.token_transcribe()]);
+            task.extend([self.context.token_lang(id), self.context.token_transcribe()]);
         }
-        let reading = self.decode(prompt, seconds(samples.len()), language, hints)?;
+        let audio = seconds(samples.len());
+        let mut reading = self.decode(&task, audio, language, hints)?;
+        let missed = names::nearly_in(&reading.text(), hints.names);
+        if !missed.is_empty() {
+            let primed = self.decode(&[self.priming(&missed)?, task].concat(), audio, language, hints)?;
+            if !primed.looped && names::is_respelling(&reading.text(), &primed.text(), &missed) {
+                reading = primed;
+            }
+        }
         let Reading { confidence, looped, segments, .. } = &reading;
         let spans: Vec<_> = segments.iter().map(|segment| (&segment.span, segment.text.len())).collect();
-        let audio = seconds(samples.len());
-        tracing::debug!(audio, window, language, confidence, no_speech, looped, "read {spans:.1?}");
+        let (decoding, names) = (began.elapsed() - encoding, missed.len());
+        tracing::debug!(
+            audio,
+            window,
+            ?encoding,
+            ?decoding,
+            names,
+            language,
+            confidence,
+            no_speech,
+            looped,
+            "read {spans:.1?}"
+        );
         Ok(Reading { no_speech, ..reading })
     }
 
@@ -124,7 +154,7 @@ impl Whisper {
         // Only `full` can set the window. Asked for 100 ms, it does that and the spectrogram, and no more.
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         parameters.set_n_threads(self.cores.threads() as i32);
-        parameters.set_audio_ctx(window.min(FULL_CONTEXT) as i32);
+        parameters.set_audio_ctx(window as i32);
         parameters.set_duration_ms(100);
         parameters.set_print_progress(false);
         // The spectrogram reads the first 200 samples without looking at the length.
@@ -169,12 +199,9 @@ impl Whisper {
     }
 
     /// The names as text that came before, which makes the decoder favour their spelling.
-    fn priming(&self, names: &[String]) -> Result<Vec<Token>, VoiceError> {
+    fn priming(&self, names: &[&str]) -> Result<Vec<Token>, VoiceError> {
         let mut tokens = Vec::new();
-        for name in names.iter().map(|name| name.trim()) {
-            if name.is_empty() || name.len() > 60 || name.contains(char::is_control) {
-                continue;
-            }
+        for name in names {
             let text = format!("{} {name}", if tokens.is_empty() { "" } else { "," });
             let more = self.context.tokenize(&text, text.len())?;
             if tokens.len() + more.len() > NAME_TOKENS {
@@ -193,11 +220,14 @@ impl Whisper {
     /// The grammar is `(time text+ time)* end`, with times that never go back.
     fn decode(
         &mut self,
-        mut next: Vec<Token>,
+        prompt: &[Token],
         duration: f64,
         language: &'static str,
         hints: &Hints,
     ) -> Result<Reading, VoiceError> {
+        // The start token is in the decoder already, unless names have to come before it.
+        self.fed = usize::from(prompt.len() > 1 && prompt[0] == self.context.token_sot());
+        let mut next = prompt[self.fed..].to_vec();
         let (end, zero) = (self.context.token_eot() as usize, self.context.token_beg() as usize);
         let time = |token: usize| (token - zero) as f64 * TICK;
         let mut reading = Reading { segments: Vec::new(), confidence: 0.0, no_speech: 0.0, looped: false };
@@ -275,19 +305,24 @@ fn stop_if_cancelled(hints: &Hints) -> Result<(), VoiceError> {
 }
 
 fn best(logits: &[f32], among: Range<usize>) -> usize {
-    let mut best = among.start;
-    for token in among {
-        if logits[token] > logits[best] {
-            best = token;
+    let mut best = (among.start, f32::MIN);
+    for (token, &logit) in among.clone().zip(&logits[among]) {
+        if logit > best.1 {
+            best = (token, logit);
         }
     }
-    best
+    best.0
 }
 
-/// The logarithm of the summed odds of some tokens.
+/// The logarithm of the summed odds of some tokens. Nearly all are too unlikely to be worth an `exp`.
 fn log_sum(logits: &[f32]) -> f32 {
     let top = logits.iter().copied().fold(f32::MIN, f32::max);
-    top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln()
+    top + logits
+        .iter()
+        .filter(|&&logit| logit > top - 16.0)
+        .map(|logit| (logit - top).exp())
+        .sum::<f32>()
+        .ln()
 }
 
 /// If the text ends in a loop, how many tokens follow its first turn. People repeat a word or say a
