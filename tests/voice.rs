@@ -276,6 +276,12 @@ async fn nothing_is_translated_or_left_out_when_the_language_is_unexpected() {
     let (Some(recorded), Some((settings, _turn))) = (Recorded::find(), whisper().await) else { return };
     let mixed = ["ko/tedx02-0028.flac", "en/fleurs-en-001.ogg", "ko/tedx03-0065.flac"];
     assert!(recorded.error(&Voice::new(settings.clone()), &mixed).await < 0.1);
+    // Too short to be halved, so one reading holds both languages.
+    for clips in
+        [["en/fleurs-en-007.ogg", "ko/tedx03-0065.flac"], ["ko/tedx29-0333.flac", "en/LJ001-0006.wav"]]
+    {
+        assert!(recorded.error(&Voice::new(settings.clone()), &clips).await < 0.15);
+    }
     let english_only = Voice::new(Settings { languages: vec!["en".into()], ..settings });
     assert!(recorded.error(&english_only, &["ko/tedx39-0052.flac"]).await < 0.2);
 }

@@ -23,6 +23,8 @@ const SKIPPED_SPEECH: f64 = 0.8;
 /// The `length` of the text for a second of speech, which is usually about 15.
 const SLOWEST_PACE: f64 = 11.5;
 const FASTEST_PACE: f64 = 35.0;
+/// A segment less sure than this may be a translation from the speaker's other language.
+const UNSURE: f32 = -0.6;
 /// How many times over a part of a piece may be listened to again.
 const DEPTH: u8 = 3;
 
@@ -158,11 +160,36 @@ impl<'a> Lane<'a> {
                 covered = frames(segment.span.end);
                 let around = clip.part(frames(segment.span.start - 1.0)..covered + frames(1.0));
                 if around.speech_seconds() > 0.0 && !is_echo(&segment, part(&segment), &whole) {
-                    whole.push(segment);
+                    let alone = part(&segment);
+                    let is_aside = alone.speech_seconds() < 0.7 * clip.speech_seconds();
+                    whole.extend(if is_aside {
+                        self.as_spoken(segment, alone, hints)?
+                    } else {
+                        vec![segment]
+                    });
                 }
             }
         }
         Ok(whole)
+    }
+
+    /// A clip is read in one language, so a sentence in another comes out translated, and unsure. Heard alone,
+    /// it gets its own language.
+    fn as_spoken(
+        &mut self,
+        segment: Segment,
+        alone: Clip,
+        hints: &Hints,
+    ) -> Result<Vec<Segment>, VoiceError> {
+        if segment.confidence > UNSURE || alone.speech_seconds() < 1.0 {
+            return Ok(vec![segment]);
+        }
+        let reading =
+            self.whisper.read(alone.samples, self.whisper.tuning().context(alone.samples.len()), hints)?;
+        let is_surer = !reading.looped && reading.confidence > segment.confidence;
+        let again: Vec<Segment> = reading.segments.into_iter().filter_map(spoken).collect();
+        let is_other = again.first().is_some_and(|first| first.language != segment.language);
+        Ok(if is_surer && is_other { again } else { vec![segment] })
     }
 
     /// Reads quickly, and if that goes badly, again with the widest window.
@@ -263,7 +290,8 @@ mod tests {
     use super::*;
 
     fn kept(text: &str) -> Option<String> {
-        spoken(Segment { span: 0.0..1.0, text: text.into(), language: "en" }).map(|segment| segment.text)
+        spoken(Segment { span: 0.0..1.0, text: text.into(), language: "en", confidence: 0.0 })
+            .map(|segment| segment.text)
     }
 
     #[test]
@@ -313,7 +341,8 @@ mod tests {
 
     #[test]
     fn a_repeat_is_an_echo_only_when_there_was_no_time_to_say_it() {
-        let said = |text: &str| Segment { span: 0.0..1.0, text: text.into(), language: "en" };
+        let said =
+            |text: &str| Segment { span: 0.0..1.0, text: text.into(), language: "en", confidence: 0.0 };
         let before = [said(" Call the garage"), said(" about the tyres.")];
         let again = said(" Call the garage about the tyres");
         assert!(speaking(0.3, |clip| is_echo(&again, clip, &before)));

@@ -49,6 +49,8 @@ pub struct Segment {
     pub span: Range<f64>,
     pub text: String,
     pub language: &'static str,
+    /// The mean log-probability of its tokens.
+    pub confidence: f32,
 }
 
 #[derive(Debug)]
@@ -133,7 +135,8 @@ impl Whisper {
             }
         }
         let Reading { confidence, looped, segments, .. } = &reading;
-        let spans: Vec<_> = segments.iter().map(|segment| (&segment.span, segment.text.len())).collect();
+        let spans: Vec<_> =
+            segments.iter().map(|segment| (&segment.span, segment.text.len(), segment.confidence)).collect();
         let (decoding, names) = (began.elapsed() - encoding, missed.len());
         tracing::debug!(
             audio,
@@ -235,7 +238,9 @@ impl Whisper {
         let mut latest = zero;
         // Where the segment that is being written began, in `words`.
         let mut open: Option<usize> = None;
-        let mut total = 0.0;
+        // The log-probability of each of `words`.
+        let mut odds: Vec<f32> = Vec::new();
+        let mean = |odds: &[f32]| odds.iter().sum::<f32>() / odds.len().max(1) as f32;
 
         for _ in 0..TEXT_TOKENS {
             stop_if_cancelled(hints)?;
@@ -256,9 +261,9 @@ impl Whisper {
             {
                 break;
             } else if token < end {
-                total += logits[token] - log_sum(logits);
+                odds.push(logits[token] - log_sum(logits));
                 words.push(token as Token);
-                reading.confidence = total / words.len() as f32;
+                reading.confidence = mean(&odds);
                 if let Some(surplus) = repetition(&words) {
                     words.truncate(words.len() - surplus);
                     reading.looped = true;
@@ -268,16 +273,22 @@ impl Whisper {
                 match open.take() {
                     None => open = Some(words.len()),
                     Some(first) => {
-                        let text = self.text(&words[first..])?;
-                        reading.segments.push(Segment { span: time(latest)..time(token), text, language });
+                        let (text, confidence) = (self.text(&words[first..])?, mean(&odds[first..]));
+                        reading.segments.push(Segment {
+                            span: time(latest)..time(token),
+                            text,
+                            language,
+                            confidence,
+                        });
                     }
                 }
                 latest = token;
             }
             next = vec![token as Token];
         }
-        if let Some(rest) = open.and_then(|first| words.get(first..)).filter(|rest| !rest.is_empty()) {
-            reading.segments.push(Segment { span: time(latest)..duration, text: self.text(rest)?, language });
+        if let Some(first) = open.filter(|&first| first < words.len()) {
+            let (text, confidence) = (self.text(&words[first..])?, mean(&odds[first..]));
+            reading.segments.push(Segment { span: time(latest)..duration, text, language, confidence });
         }
         Ok(reading)
     }
