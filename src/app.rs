@@ -23,6 +23,7 @@ use crate::memory::Memory;
 use crate::pipeline::Pipeline;
 use crate::routing::registry::Registry;
 use crate::store::Store;
+use crate::tasks::things::Things;
 use crate::voice::{self, Voice};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +79,10 @@ impl App {
             }),
             feeds: Feeds::new(config, clock.clone(), store.clone()),
             calendars: Calendars::new(home, config, clock.clone(), Some(store.clone())),
+            things: config
+                .things
+                .as_ref()
+                .map(|things| Things::new(things, home, config.zone(), clock.clone(), store.clone())),
             started_at: clock.now(),
             clock,
             wording: Wording::new(config.language(), config.zone()),

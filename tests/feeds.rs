@@ -50,7 +50,7 @@ impl Morning {
     }
 
     /// In English, then Korean.
-    async fn lines(&self, pick: fn((Option<String>, Option<String>)) -> Option<String>) -> String {
+    async fn lines(&self, pick: impl Fn((Option<String>, Option<String>)) -> Option<String>) -> String {
         let outlook = self.outlook(patience()).await;
         let lines = [Language::English, Language::Korean].map(|language| {
             let line = pick(outlook_lines(&Wording::new(language, Seoul), &outlook, self.clock.now()));

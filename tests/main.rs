@@ -12,4 +12,5 @@ mod routing;
 mod sorting;
 mod support;
 mod telegram;
+mod things;
 mod voice;

@@ -234,6 +234,14 @@ calendar-why-login = Run `biseo calendar login` first.
 calendar-why-unreachable = It's out of reach ({ $detail }).
 calendar-why-unreadable = Something is wrong with it ({ $detail }).
 
+## Things
+
+things-unreadable = I can't read Things ({ $why }), so your tasks here may be out of date. Check that biseo has Full Disk Access, in System Settings → Privacy & Security. Changes you make here are kept until then.
+things-slow = I couldn't check Things just now, so your tasks here may be out of date.
+things-urls-off = I can't change to-dos in Things until you switch on Settings → General → Enable Things URLs there. Your changes are kept here, and will follow.
+things-unconfirmed = My change to “{ $title }” hasn't shown up in Things. Check that Things opens, and that Settings → General → Enable Things URLs is on. Your changes are kept here, and I'll keep trying.
+things-repeating = Things won't let me change “{ $title }”, which repeats. I've kept your change here; please make it in Things too.
+
 ## Undo
 
 undone = Undone. { $summary }

@@ -233,6 +233,14 @@ calendar-why-login = 먼저 `biseo calendar login`을 실행해 주세요.
 calendar-why-unreachable = 연결이 안 돼요({ $detail }).
 calendar-why-unreadable = 캘린더에 문제가 있어요({ $detail }).
 
+## Things
+
+things-unreadable = Things를 읽을 수 없어서({ $why }) 할 일이 최신이 아닐 수 있어요. 시스템 설정 → 개인정보 보호 및 보안에서 biseo에 전체 디스크 접근 권한이 있는지 확인해 주세요. 그동안 여기서 바꾸신 건 잘 보관해 둘게요.
+things-slow = 방금 Things를 확인하지 못해서 할 일이 최신이 아닐 수 있어요.
+things-urls-off = Things의 할 일을 고치려면 Things에서 Settings → General → Enable Things URLs를 켜 주셔야 해요. 바꾸신 내용은 보관했다가 켜지면 반영할게요.
+things-unconfirmed = ‘{ $title }’ 항목이 Things에 반영되지 않았어요. Things가 열리는지, Settings → General → Enable Things URLs가 켜져 있는지 확인해 주세요. 바꾸신 내용은 여기 남아 있고, 계속 다시 시도할게요.
+things-repeating = ‘{ $title }’ 항목은 반복 할 일이라 제가 Things에서 바꿀 수 없어요. 여기에는 반영했으니 Things에서도 직접 바꿔 주세요.
+
 ## Undo
 
 undone = 되돌렸어요. { $summary }

@@ -36,6 +36,8 @@ pub struct World {
     pub memory: Memory,
     pub voice: Voice,
     pub feeds: Feeds,
+    /// None without `[things]`.
+    pub things: Option<tasks::things::Things>,
     pub calendars: Calendars,
     /// None without `[claude]`.
     pub brain: Option<Brain>,

@@ -7,6 +7,7 @@ mod mistake;
 mod reloading;
 mod secret;
 mod settings;
+mod things;
 mod wording;
 
 pub use calendars::{CalendarConfig, CalendarSource, hour_range, is_account_name};
@@ -16,4 +17,5 @@ pub use mistake::{Mistake, Source, nearest};
 pub use reloading::Reloading;
 pub use secret::Secret;
 pub use settings::{COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, Routines, VoiceConfig};
+pub use things::ThingsConfig;
 pub use wording::{Argument, Language, Markdown, Wording, escape, shorten};

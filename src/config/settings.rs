@@ -28,6 +28,7 @@ pub struct Config {
     pub baseball: super::BaseballConfig,
     #[serde(deserialize_with = "super::calendars::distinct")]
     pub calendars: Vec<super::CalendarConfig>,
+    pub things: Option<super::ThingsConfig>,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
     #[serde(skip)]

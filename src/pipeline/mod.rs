@@ -15,6 +15,7 @@ mod reloading;
 mod requests;
 mod runs;
 mod shell;
+mod things;
 mod ticker;
 mod trips;
 mod turn;
@@ -78,6 +79,7 @@ impl Pipeline {
             tokio::join!(
                 self.admit_all(offers),
                 self.keep_time(),
+                self.keep_up_with_things(),
                 self.find_direct_chats(),
                 self.watch_files()
             )

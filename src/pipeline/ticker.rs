@@ -30,6 +30,7 @@ impl Pipeline {
 
     /// Queues what is due, and returns when something next will be.
     pub(super) async fn tick(self: &Arc<Self>) -> Result<DateTime<Utc>> {
+        self.consult_things_before_ringing().await?;
         self.with_db(|pipeline, db| {
             let before = db.total_changes();
             let next = store::transact(db, |db| pipeline.queue_due(db))?;

@@ -2,6 +2,7 @@
 
 mod table;
 mod task;
+pub mod things;
 
 pub use table::{add, count_added, done_between, get, next_ring, open, remove, ringing, save};
 pub use task::{Change, Quiet, State, Task};

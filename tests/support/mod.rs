@@ -13,6 +13,7 @@ pub mod radicale;
 pub mod scene;
 pub mod speech;
 pub mod telegram;
+pub mod things;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -108,6 +108,15 @@ CREATE INDEX tasks_ringing ON tasks (ring_at) WHERE state = 'open' AND ring_at I
 CREATE INDEX tasks_closed ON tasks (closed_at) WHERE state = 'done';
 CREATE INDEX tasks_created ON tasks (created_at);
 
+-- One row, by which the sync with Things sees that a commit touched a task.
+CREATE TABLE task_edits (count INTEGER NOT NULL) STRICT;
+INSERT INTO task_edits VALUES (0);
+CREATE TRIGGER task_added AFTER INSERT ON tasks BEGIN UPDATE task_edits SET count = count + 1; END;
+CREATE TRIGGER task_changed AFTER UPDATE ON tasks BEGIN UPDATE task_edits SET count = count + 1; END;
+CREATE TRIGGER task_removed AFTER DELETE ON tasks BEGIN UPDATE task_edits SET count = count + 1; END;
+
+CREATE TABLE things_links (name TEXT PRIMARY KEY, link TEXT NOT NULL) STRICT;
+
 CREATE TABLE due_times (
     job TEXT PRIMARY KEY,
     -- The cron expression and zone that `due` was worked out from.
