@@ -47,7 +47,8 @@ pub struct NoChannelLeft(String);
 
 impl App {
     pub async fn open(home: &Home, config: &Config, clock: Clock, role: Role) -> Result<Self> {
-        let (routines, voice) = (actions::routine_jobs(config)?, Voice::new(voice_settings(home, config)?));
+        actions::check_routines(config)?;
+        let voice = Voice::new(voice_settings(home, config)?);
         let lock = home.lock(role == Role::Service)?;
         let database = home.database();
         let store = tokio::task::spawn_blocking(move || Store::open(&database)).await??;
@@ -88,7 +89,7 @@ impl App {
             wording: Wording::new(config.language(), config.zone()),
             memory: Memory::new(home.memory()),
             voice,
-            routines,
+            routines: config.routines.clone(),
             configured_owners: config.owners(),
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };

@@ -27,7 +27,11 @@ day-briefly = { $away ->
    *[other] { $date }
 }
 time = { $hour12 }:{ $minute } { $half }
+clock = { $time }
 moment = { $day }, { $time }
+all-day = All day
+someday = someday
+waiting-day = day { $day }
 repeats = repeats
 
 ## Buttons
@@ -39,6 +43,14 @@ button-done = Done
 button-done-number = { $number } done
 button-tomorrow = Tomorrow
 button-drop = Drop
+button-in-an-hour = In an hour
+button-got-it = Got it
+button-ask-tomorrow = Ask tomorrow
+button-stop-asking = Stop asking
+button-saturday = Next Saturday
+button-someday = Someday
+button-check-again = Check again
+button-change-times = Change times
 button-skip = Skip today
 button-cancel = Cancel
 button-retry = Retry
@@ -71,6 +83,8 @@ command-undo = Take back the last change
 command-brief = Today's brief
 command-wrap-up = Look back on today
 command-weekly-review = Look back on the week
+command-sync = What's changed since the brief
+command-routine = Change when routines come, and what the brief holds
 command-here = Answer in this chat, and send routines here
 command-schedule = List or add prompts that run on a schedule
 command-stop = Stop what I'm working on
@@ -86,6 +100,7 @@ argument-tasks = Only tasks with this word
 argument-agenda = A day or days, such as: next week
 argument-event = When and what, such as: Friday 3-4pm dentist
 argument-remind = When and what, such as: tomorrow 9am call the garage
+argument-routine = Such as: brief weekdays 8am
 argument-here = "off" to stop answering here
 argument-schedule = Such as: every weekday at 8 summarise the news
 argument-route = What to pass to it
@@ -256,6 +271,7 @@ change-dump = { $more ->
     [0] I took back “{ $first }”.
    *[other] I took back “{ $first }” and { $more } more.
 } Your own words are still kept.
+change-routines = The routines are as they were.
 change-task = I removed the task: { $task }
 change-tasks = Back as it was: { $titles }
 change-revised = The list is as it was.
@@ -275,6 +291,25 @@ brief-opening = { $due ->
        *[other] , and { $carried } carried over.
     }**
 } { $date }
+brief-events = **{ $count ->
+    [one] 1 event today, at { $time }.
+   *[other] { $count } events today, the first at { $time }.
+}** { $date }
+brief-events-next = **{ $count } events today, the next at { $time }.** { $date }
+brief-events-none-ahead = **{ $count ->
+    [0] No events today.
+    [one] 1 event today.
+   *[other] { $count } events today.
+}** { $date }
+more-events = …and { $count } more. /agenda lists them.
+clash = ⚠️ { $first } and { $second } overlap.
+calendar-stale = I can't read the { $name } calendar, so this is as of { $when }.
+calendar-missing = I can't read the { $name } calendar, so its events are missing.
+calendar-access-lapsed = I don't have access to your calendar ({ $names }). Run `biseo calendar login` on my machine, or check its password in config.toml.
+brief-will-look-again = Once it's back, I'll tell you only if something has changed.
+section-missing = { $name } isn't ready.
+brief-to-do = **To do**
+prompt-comment = Your one line, please.
 brief-undated = **Whenever you can**
 brief-next = Coming up: { $task }
 brief-yesterday = **From yesterday**
@@ -295,18 +330,25 @@ wrap-up-opening = { $done ->
     [one] {" "}1 carries over to tomorrow.
    *[other] {" "}{ $left } carry over to tomorrow.
 }
+wrap-up-first-event = First tomorrow: { $event }
 wrap-up-tomorrow = First up: { $task }
 wrap-up-question = How was your day?
 reflected = In your review of **{ $day }**: “{ $text }”
 record-done = Done: { $title }
 record-carried = Carried over: { $title }
+record-stale = Stale: { $title }
 weekly-score = { $done } done this week, { $added } added, { $open } still open.
 weekly-opening = **{ $score }** { $from } to { $to }
+weekly-meetings = Meetings took { $hours } h, { $trend ->
+    [more] { $by } more than last week.
+    [less] { $by } less than last week.
+   *[same] the same as last week.
+}
+weekly-busiest = Next week is busiest on { $day }, with { $count ->
+    [one] 1 event.
+   *[other] { $count } events.
+}
 weekly-ahead = { $count } due next week, starting with: { $task }
-weekly-stale = These have been waiting a long time. Still wanted? Say “drop 1”, or give one a day.
-next-brief = Next brief: { $when }
-next-wrap_up = Next wrap-up: { $when }
-next-weekly_review = Next weekly review: { $when }
 
 ## Pairing and chats
 
@@ -605,3 +647,39 @@ why-running = Time: still running
 why-took = Time: { $seconds } s
 why-cost = Cost: ${ $dollars }, by Claude Code's estimate
 why-free = Cost: none, since no model was called
+
+## Speaking first
+
+nudge-awaited = Any word yet? { $task }
+nudge-promised = Did you get to this? { $task }
+put-off = You've put off “{ $title }” { $count } times. What shall we do with it?
+gone-stale = “{ $title }” has been waiting for weeks. What shall we do with it?
+put-off-again = That's the third time. Let it go instead?
+sync-opening = **Since the brief:**
+sync-nothing = Nothing has changed.
+sync-no-sources = There is no calendar or Things in config.toml to sync with.
+sync-tasks-new = New for today in Things:
+sync-tasks-left = Done or moved: { $count } of today's tasks
+event-new = New: { $event }
+event-changed = Changed: { $event }, was { $was }
+event-gone = Off: { $event }
+back = **I was offline from { $since } to { $until }.** Sorry about that.
+back-at = **I was offline until { $until }.** Sorry about that.
+back-missed = { $count ->
+    [one] You missed one reminder:
+   *[other] You missed { $count } reminders:
+}
+back-still-today = Still today: { $events }
+back-skipped = Skipped: { $names }
+back-late = Running late, once: { $names }
+routine-brief = brief
+routine-wrap_up = wrap-up
+routine-weekly_review = weekly review
+routine-sync = sync
+routine-nudges = look for nudges
+next-routine = Next { $name }: { $when }
+routine-set = Next { $name }: { $first }. After that: { $second }.
+routine-off = Switched off: { $name }
+section-on = I'll put that in the brief.
+section-off = I'll leave that out of the brief.
+routine-usage = To change one: /routine brief weekdays 8am, /routine wrap-up off, /routine nudges off, /routine weather off

@@ -30,7 +30,11 @@ time = { $half ->
     [am] 오전
    *[pm] 오후
 } { $hour12 }:{ $minute }
+clock = { $digits }
 moment = { $day } { $time }
+all-day = 종일
+someday = 언젠가
+waiting-day = { $day }일째
 repeats = 반복
 
 ## Buttons
@@ -42,6 +46,14 @@ button-done = 완료
 button-done-number = { $number } 완료
 button-tomorrow = 내일
 button-drop = 지우기
+button-in-an-hour = 한 시간 뒤
+button-got-it = 받았어요
+button-ask-tomorrow = 내일 다시
+button-stop-asking = 그만 묻기
+button-saturday = 다음 토요일에
+button-someday = 언젠가
+button-check-again = 다시 확인
+button-change-times = 시간 바꾸기
 button-skip = 오늘은 건너뛰기
 button-cancel = 취소
 button-retry = 다시 시도
@@ -74,6 +86,8 @@ command-undo = 마지막 변경 되돌리기
 command-brief = 오늘 브리핑
 command-wrap-up = 하루 정리
 command-weekly-review = 주간 회고
+command-sync = 브리핑 뒤로 달라진 것
+command-routine = 브리핑 시간과 내용 바꾸기
 command-here = 이 대화방에서 답하고 브리핑도 여기로
 command-schedule = 예약 작업 보기와 추가
 command-stop = 하던 일 멈추기
@@ -89,6 +103,7 @@ argument-tasks = 이 단어가 든 할 일만
 argument-agenda = 날짜나 기간 (예: 다음 주)
 argument-event = 언제 무엇을 (예: 금요일 3시부터 4시까지 치과)
 argument-remind = 언제 무엇을 (예: 내일 9시 정비소에 전화)
+argument-routine = 예: 브리핑 평일 8시
 argument-here = 그만 답하게 하려면 off
 argument-schedule = 예: 평일 8시 뉴스 요약
 argument-route = 전달할 내용
@@ -255,6 +270,7 @@ change-dump = { $more ->
     [0] “{ $first }” 1개를 뺐어요.
    *[other] “{ $first }” 외 { $more }개를 뺐어요.
 } 말씀하신 원문은 그대로 있어요.
+change-routines = 브리핑 설정을 원래대로 돌려놨어요.
 change-task = 할 일에서 뺐어요: { $task }
 change-tasks = 원래대로 돌려놨어요: { $titles }
 change-revised = 목록을 원래대로 돌려놨어요.
@@ -274,6 +290,21 @@ brief-opening = { $due ->
        *[other] **오늘 챙길 일 { $due }개, 밀린 일 { $carried }개예요.**
     }
 } { $date }
+brief-events = **오늘 일정 { $count }개, 첫 일정은 { $time } 시작이에요.** { $date }
+brief-events-next = **오늘 일정 { $count }개, 다음 일정은 { $time } 시작이에요.** { $date }
+brief-events-none-ahead = **{ $count ->
+    [0] 오늘은 일정이 없어요.
+   *[other] 오늘 일정은 { $count }개예요.
+}** { $date }
+more-events = …외 { $count }개. /agenda 에서 보세요.
+clash = ⚠️ 일정이 겹쳐요: { $first }, { $second }
+calendar-stale = { $name } 캘린더를 못 읽어서 { $when } 기준이에요.
+calendar-missing = { $name } 캘린더를 못 읽어서 그 일정은 빠져 있어요.
+calendar-access-lapsed = 캘린더({ $names })에 접근할 수 없어요. 컴퓨터에서 `biseo calendar login`을 실행하시거나 config.toml의 비밀번호를 확인해 주세요.
+brief-will-look-again = 캘린더가 돌아오면 달라진 게 있을 때만 알려 드릴게요.
+section-missing = { $name } 내용은 아직 준비되지 않았어요.
+brief-to-do = **챙길 일**
+prompt-comment = 한 줄만 덧붙여 주세요.
 brief-undated = **시간 날 때**
 brief-next = 다가오는 일: { $task }
 brief-yesterday = **어제 적어 둔 것**
@@ -292,18 +323,22 @@ wrap-up-opening = { $done ->
     [0] {""}
    *[other] {" "}남은 { $left }개는 내일로 넘길게요.
 }
+wrap-up-first-event = 내일 첫 일정: { $event }
 wrap-up-tomorrow = 내일 첫 할 일: { $task }
 wrap-up-question = 오늘은 어떠셨어요?
 reflected = **{ $day }** 회고에 남겼어요: “{ $text }”
 record-done = 완료: { $title }
 record-carried = 넘긴 일: { $title }
+record-stale = 묵은 일: { $title }
 weekly-score = 이번 주 { $done }개 끝내고 { $added }개 넣어서, { $open }개 남았어요.
 weekly-opening = **{ $score }** { $from }~{ $to }
+weekly-meetings = 회의는 { $hours }시간, { $trend ->
+    [more] 지난주보다 { $by }시간 늘었어요.
+    [less] 지난주보다 { $by }시간 줄었어요.
+   *[same] 지난주와 같아요.
+}
+weekly-busiest = 다음 주는 { $day } 일정이 { $count }개로 가장 많아요.
 weekly-ahead = 다음 주 할 일은 { $count }개예요. 가장 가까운 일: { $task }
-weekly-stale = 오래 기다린 일들이에요. 어떻게 할까요? “1번 지워”라고 하시거나 날짜를 정해 주세요.
-next-brief = 다음 브리핑: { $when }
-next-wrap_up = 다음 하루 정리: { $when }
-next-weekly_review = 다음 주간 회고: { $when }
 
 ## Pairing and chats
 
@@ -608,3 +643,36 @@ why-running = 시간: 아직 진행 중
 why-took = 시간: { $seconds }초
 why-cost = 비용: ${ $dollars } (Claude Code 추정)
 why-free = 비용: 없음 (모델을 부르지 않음)
+
+## Speaking first
+
+nudge-awaited = 소식 받으셨어요? { $task }
+nudge-promised = 이 일은 하셨어요? { $task }
+put-off = ‘{ $title }’, { $count }번 미루셨어요. 어떻게 할까요?
+gone-stale = ‘{ $title }’, 몇 주째 그대로예요. 어떻게 할까요?
+put-off-again = 세 번째 미루시는데, 내려놓으실래요?
+sync-opening = **브리핑 뒤로 달라졌어요.**
+sync-nothing = 달라진 게 없어요.
+sync-no-sources = config.toml에 동기화할 캘린더나 Things가 없어요.
+sync-tasks-new = Things에 새로 생긴 오늘 할 일:
+sync-tasks-left = 끝났거나 옮긴 할 일: { $count }개
+event-new = 추가: { $event }
+event-changed = 변경: { $was } → { $event }
+event-gone = 취소: { $event }
+back = **{ $since }부터 { $until }까지 꺼져 있었어요.** 죄송해요.
+back-at = **{ $until }까지 꺼져 있었어요.** 죄송해요.
+back-missed = 놓친 알림이 { $count }개 있어요.
+back-still-today = 오늘 남은 일정: { $events }
+back-skipped = 건너뛴 것: { $names }
+back-late = 늦게 한 번 실행하는 것: { $names }
+routine-brief = 브리핑
+routine-wrap_up = 하루 정리
+routine-weekly_review = 주간 회고
+routine-sync = 동기화
+routine-nudges = 챙김
+next-routine = 다음 { $name }: { $when }
+routine-set = 다음 { $name }: { $first }. 그다음은 { $second }.
+routine-off = 껐어요: { $name }
+section-on = 브리핑에 넣을게요.
+section-off = 브리핑에서 뺄게요.
+routine-usage = 바꾸시려면: /routine 브리핑 평일 8시, /routine 하루 정리 꺼줘, /routine 챙김 꺼줘, /routine 날씨 빼줘

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::status::next_routines;
+use super::timetable::{SetRoutine, next_routines};
 use super::undo::Step;
 use super::{Action, Context, Door};
-use crate::chat::{Outcome, Reply};
+use crate::chat::{Button, Outcome, Reply};
 use crate::say;
 use crate::store::chats;
 
@@ -20,10 +20,12 @@ impl Action for Welcome {
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let mut lines = vec![say!(cx.wording, "welcome-opening")];
         if cx.world.reach(cx.db)?.home() == Some(&cx.caller.address) {
-            lines.extend(next_routines(cx));
+            lines.extend(next_routines(cx)?);
         }
         lines.push(say!(cx.wording, "welcome-closing"));
-        Ok(Outcome::done(lines.join("\n")))
+        let change_times =
+            Button::repeatable(say!(cx.wording, "button-change-times"), SetRoutine::default().call());
+        Ok(Outcome::Done(Reply::new(lines.join("\n")).with_button(change_times)))
     }
 }
 

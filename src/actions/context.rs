@@ -16,12 +16,11 @@ use crate::chat::{
     Body, Button, Call, Caller, Event, EventId, Health, Platform, Receipt, Reply, Roster, UserId, Who,
 };
 use crate::clock::Clock;
-use crate::config::{Home, Reloading, Wording};
+use crate::config::{Home, Reloading, Routines, Wording};
 use crate::feeds::Feeds;
 use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write};
 use crate::routines::Desk;
 use crate::routing::registry::Registry;
-use crate::schedule::Job;
 use crate::store::chats::{self, Reach};
 use crate::store::inbox::{self, NewEvent};
 use crate::tasks::{self, Task};
@@ -42,7 +41,7 @@ pub struct World {
     /// None without `[claude]`.
     pub brain: Option<Brain>,
     pub registry: Reloading<Registry>,
-    pub routines: Vec<Job>,
+    pub routines: Routines,
     pub configured_owners: Vec<(Platform, UserId)>,
     /// The channels that this process runs. A one-off command has none.
     pub channels: Vec<(Platform, watch::Sender<Health>)>,
@@ -123,8 +122,18 @@ impl<'a> Context<'a> {
         when::owner_day(self.said_at)
     }
 
+    /// Today by the calendar.
+    pub fn date(&self) -> NaiveDate {
+        self.now.with_timezone(&self.wording.zone).date_naive()
+    }
+
     pub fn desk(&self) -> Desk<'a> {
-        Desk { db: self.db, wording: self.wording, now: self.now }
+        Desk {
+            db: self.db,
+            wording: self.wording,
+            now: self.now,
+            first_calendar: self.world.calendars.first_name(),
+        }
     }
 
     pub fn entry(&self, text: &str) -> Entry {

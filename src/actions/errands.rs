@@ -190,6 +190,18 @@ impl<'a> Context<'a> {
         Ok(reply)
     }
 
+    /// Why Claude can't be used, if the last run showed something that has not passed.
+    pub(super) fn standing_trouble(&self) -> Result<Option<String>> {
+        let last = runs::last_ended(self.db)?
+            .and_then(|run| run.result?.err())
+            .filter(|_| self.world.brain.is_some());
+        let stands = |halt: &Halt| match halt {
+            Halt::Claude(Failure::RateLimited { until: Some(until) }) => *until > self.now,
+            halt => *halt == Halt::Claude(Failure::NotLoggedIn),
+        };
+        Ok(last.filter(stands).map(|halt| self.explain(&halt)))
+    }
+
     /// What went wrong with a run and what to do about it, as Markdown.
     pub(super) fn explain(&self, halt: &Halt) -> String {
         let words: &Wording = self.wording;

@@ -1,7 +1,7 @@
 //! Prompts on a schedule: adding and managing them, running one, and what becomes of its result.
 
 use anyhow::Result;
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use rusqlite::Connection;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,7 +59,7 @@ fn change(cx: &mut Context<'_>, name: &str, job: Option<&PromptJob>, text: Strin
     Ok(Outcome::Done(cx.undoable(Reply::new(text), &say!(cx.wording, "change-job", name = name))?))
 }
 
-fn next_run(cx: &Context<'_>, job: &PromptJob) -> Option<chrono::DateTime<chrono::Utc>> {
+fn next_run(cx: &Context<'_>, job: &PromptJob) -> Option<DateTime<Utc>> {
     job.cron.parse::<Cron>().ok()?.next_after(cx.now, cx.wording.zone).filter(|_| !job.paused)
 }
 
@@ -74,6 +74,9 @@ pub struct Schedule {
     pub session: JobSession,
     /// A project or an agent to run it.
     pub agent: Option<String>,
+    /// Its result goes in the next brief.
+    #[serde(default)]
+    pub in_brief: bool,
 }
 
 impl Action for Schedule {
@@ -81,7 +84,7 @@ impl Action for Schedule {
     const DOORS: &'static [Door] = &[Door::Tool, Door::Cli];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        let Self { name, cron, prompt, session, agent: to } = self;
+        let Self { name, cron, prompt, session, agent: to, in_brief } = self;
         let (words, name) = (cx.wording, name.trim().to_owned());
         let known = |to: &str| {
             let is_agent = cx.world.brain.as_ref().is_some_and(|brain| brain.profile(to).is_ok());
@@ -102,8 +105,16 @@ impl Action for Schedule {
             (_, Some(to)) if !known(to) => say!(words, "no-such-route", name = to),
             (Ok(cron), _) => {
                 let creator = Caller { who: Who::Biseo, ..cx.caller.clone() };
-                let job =
-                    PromptJob { name, cron: cron.to_string(), prompt, session, to, creator, paused: false };
+                let job = PromptJob {
+                    name,
+                    cron: cron.to_string(),
+                    prompt,
+                    session,
+                    to,
+                    creator,
+                    in_brief,
+                    paused: false,
+                };
                 let next = words.moment(next_run(cx, &job).unwrap_or(cx.now), cx.now);
                 let mut text = say!(
                     words,
@@ -152,7 +163,15 @@ impl Action for ListJobs {
             let taken: Vec<String> = prompts::all(cx.db)?.into_iter().map(|job| job.name).collect();
             let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let name = names.into_iter().find(|name| !taken.contains(name)).unwrap_or_default();
-            return Schedule { name, cron, prompt: rest, session: JobSession::Isolated, agent: None }.run(cx);
+            return Schedule {
+                name,
+                cron,
+                prompt: rest,
+                session: JobSession::Isolated,
+                agent: None,
+                in_brief: false,
+            }
+            .run(cx);
         }
         let (mut lines, mut data) = (Vec::new(), Vec::new());
         for job in prompts::all(cx.db)? {
@@ -289,6 +308,16 @@ impl Action for JobRan {
         };
         prompts::count_run(cx.db, &run.errand.label, false)?;
         state::set(cx.db, TOLD, &"")?;
+        if prompts::get(cx.db, &run.errand.label)?.is_some_and(|job| job.in_brief) {
+            state::set(
+                cx.db,
+                &section_name(&run.errand.label),
+                &(cx.now, if run.report.is_some() { "" } else { &said.text }),
+            )?;
+            if !by_hand(cx) {
+                return Ok(Outcome::Silent("its result is for the next brief"));
+            }
+        }
         let reply = result_of(cx, &run, &said.text)?;
         Ok(match (run.report, said.text.is_empty() && reply.files.is_empty()) {
             (None, false) => Outcome::Done(reply),
@@ -298,6 +327,36 @@ impl Action for JobRan {
             _ => Outcome::Silent("it had nothing to report"),
         })
     }
+}
+
+fn section_name(job: &str) -> String {
+    format!("brief.section.{job}")
+}
+
+/// What each job has prepared for today's brief. One that was due and has nothing is named.
+pub(super) fn brief_sections(cx: &Context<'_>) -> Result<Vec<String>> {
+    let (mut sections, since) = (Vec::new(), cx.now - TimeDelta::hours(24));
+    for job in prompts::all(cx.db)?.into_iter().filter(|job| job.in_brief && !job.paused) {
+        let was_due = job
+            .cron
+            .parse::<Cron>()
+            .ok()
+            .and_then(|cron| cron.next_after(since, cx.wording.zone))
+            .is_some_and(|due| due <= cx.now);
+        match state::get::<(DateTime<Utc>, String)>(cx.db, &section_name(&job.name))?
+            .filter(|(made, _)| *made > since)
+        {
+            Some((_, text)) if text.is_empty() => {}
+            Some((_, text)) => sections.push(say!(
+                cx.wording,
+                "run-done",
+                name = &job.name,
+                text = Markdown(shorten(&text, 600).into_owned())
+            )),
+            None => sections.extend(was_due.then(|| say!(cx.wording, "section-missing", name = &job.name))),
+        }
+    }
+    Ok(sections)
 }
 
 fn by_hand(cx: &Context<'_>) -> bool {

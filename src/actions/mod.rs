@@ -8,6 +8,7 @@ mod chats;
 mod context;
 mod conversation;
 mod delegation;
+mod downtime;
 mod errands;
 mod events;
 mod filing;
@@ -16,9 +17,13 @@ mod keeping;
 mod listing;
 mod memory;
 mod meta;
+mod nudges;
+mod outside;
 mod routines;
 mod status;
+mod sync;
 mod tasks;
+mod timetable;
 mod trip;
 mod undo;
 mod why;
@@ -29,6 +34,7 @@ pub use chats::{Here, Welcome};
 pub use context::{Context, World};
 pub use conversation::{Converse, Stop};
 pub use delegation::{ChooseRoute, Delegate, Spawn, Start};
+pub use downtime::Back;
 pub use errands::offered_tools;
 pub use filing::{Correct, Refile, corrected_names, dump_mentions, dump_tasks};
 pub use jobs::{JobOrder, ListJobs, ManageJob, Schedule, prompt_jobs};
@@ -36,9 +42,9 @@ pub use keeping::Remembered;
 pub use listing::{Action, Door, commands, invoke};
 pub use memory::{Diary, Recall, Remember};
 pub use meta::{Notice, ask_for_text, menu, retryable};
-pub use routines::routine_jobs;
 pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
+pub use timetable::{check_routines, routine_jobs};
 pub use trip::make_trip;
 
 use crate::chat::{Command, Takes};
@@ -58,6 +64,8 @@ const ACTIONS: &[Listing] = &[
     tool::<routines::Brief>().command("brief", Takes::Nothing),
     list::<routines::WrapUp>().command("wrap-up", Takes::Nothing),
     list::<routines::WeeklyReview>().command("weekly-review", Takes::Nothing),
+    list::<sync::Sync>().command("sync", Takes::Nothing),
+    tool::<timetable::SetRoutine>().command("routine", Takes::MaybeText).administers(),
     tool::<ListJobs>().command("schedule", Takes::MaybeText).administers(),
     list::<Here>().command("here", Takes::MaybeText),
     list::<Stop>().command("stop", Takes::Nothing),
@@ -89,6 +97,10 @@ const ACTIONS: &[Listing] = &[
     list::<ChangeTasks>(),
     list::<Ring>(),
     list::<routines::Reflect>(),
+    list::<routines::Comment>(),
+    list::<nudges::Nudges>(),
+    list::<Back>(),
+    trip::<outside::Gather>(),
     list::<Converse>(),
     list::<conversation::Answered>(),
     list::<Decide>(),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Days, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
+use super::timetable::next_routines;
 use super::{Action, Context, Door};
 use crate::agents::runs;
 use crate::chat::{Outcome, Platform, Problem, Reply};
@@ -81,7 +82,7 @@ impl Action for Status {
                 .map(|(message, count)| say!(words, message, count = *count)),
         );
         if running {
-            lines.extend(next_routines(cx));
+            lines.extend(next_routines(cx)?);
         }
         lines.push(say!(words, "status-zone", zone = words.zone.name()));
         Ok(Outcome::Done(Reply::new(lines.join("\n")).with_data(serde_json::json!({
@@ -90,14 +91,6 @@ impl Action for Status {
             "waiting": waiting, "unsent": unsent, "unwritten": unwritten, "undelivered": undelivered,
         }))))
     }
-}
-
-pub(super) fn next_routines(cx: &Context<'_>) -> Vec<String> {
-    let line = |job: &crate::schedule::Job| {
-        let next = cx.wording.moment(job.cron.next_after(cx.now, cx.wording.zone)?, cx.now);
-        Some(say!(cx.wording, &format!("next-{}", job.name), when = next))
-    };
-    cx.world.routines.iter().filter_map(line).collect()
 }
 
 /// What is wrong with a channel and what to do about it, as Markdown.

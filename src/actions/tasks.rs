@@ -5,6 +5,7 @@ use chrono::TimeDelta;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::nudges::{self, TOO_OFTEN};
 use super::undo::Step;
 use super::{Action, Context, Door};
 use crate::chat::{Button, Outcome, Reply, TaskId};
@@ -148,7 +149,20 @@ impl Action for ChangeTasks {
             _ => None,
         });
         let summary = say!(cx.wording, "change-tasks", titles = titles.collect::<Vec<_>>().join(", "));
-        Ok(Outcome::Done(cx.undoable(Reply::new(text), &summary)?))
+        let mut reply = Reply::new(text);
+        // Putting a task off for the third time brings the offer to let it go.
+        if let [Step::RestoreTask(before)] = &cx.undo[..]
+            && let Some(task) = tasks::get(cx.db, before.id)?
+                .filter(|task| task.postponed == TOO_OFTEN && before.postponed < TOO_OFTEN)
+        {
+            reply.text = format!("{}\n{}", reply.text, say!(cx.wording, "put-off-again"));
+            reply.buttons = nudges::buttons(
+                cx,
+                &task,
+                &[("button-someday", Change::Quieten(Quiet::Someday)), ("button-drop", Change::Drop)],
+            );
+        }
+        Ok(Outcome::Done(cx.undoable(reply, &summary)?))
     }
 }
 

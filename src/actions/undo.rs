@@ -6,11 +6,12 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Context, Door, filing, jobs};
+use super::{Action, Context, Door, filing, jobs, timetable};
 use crate::agents::questions;
 use crate::chat::{Address, Call, ChangeId, DumpId, Outcome, TaskId};
 use crate::config::Markdown;
 use crate::memory::{EntryId, Page, Write};
+use crate::routines::timetable::ByChat;
 use crate::say;
 use crate::schedule::prompts::PromptJob;
 use crate::sorting::Item;
@@ -29,6 +30,7 @@ pub enum Step {
     RestoreItem(DumpId, usize, Box<Item>),
     RestoreJob(String, Option<Box<PromptJob>>),
     StopAllowing(PathBuf, String),
+    RestoreRoutines(ByChat),
     /// An action that reverses something outside biseo.
     Call(Call),
 }
@@ -86,6 +88,7 @@ fn take(cx: &mut Context<'_>, step: Step) -> Result<()> {
         Step::RemoveDump(dump) => filing::remove_dump(cx, dump)?,
         Step::RestoreItem(dump, index, item) => drop(filing::replace(cx, dump, index, *item)?),
         Step::RestoreJob(name, job) => jobs::put(cx.db, &name, job.as_deref())?,
+        Step::RestoreRoutines(before) => timetable::put(cx.db, &before)?,
         Step::Call(call) => _ = cx.queue(call)?,
         Step::StopAllowing(folder, rule) => questions::stop_allowing(cx.db, &folder, &rule)?,
     }

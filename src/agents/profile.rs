@@ -14,6 +14,7 @@ const PRESETS: &[(&str, &str)] = &[
     ("worker", include_str!("../../config/agents/worker.toml")),
     ("project", include_str!("../../config/agents/project.toml")),
     ("brain-dump", include_str!("../../config/agents/brain-dump.toml")),
+    ("brief", include_str!("../../config/agents/brief.toml")),
     ("router", include_str!("../../config/agents/router.toml")),
 ];
 

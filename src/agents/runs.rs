@@ -65,6 +65,10 @@ pub fn of_event(db: &Connection, event: EventId) -> Result<Vec<Run>> {
     rows(db, "SELECT * FROM runs WHERE event = ? ORDER BY id", [event], run)
 }
 
+pub fn last_ended(db: &Connection) -> Result<Option<Run>> {
+    row(db, "SELECT * FROM runs WHERE ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT 1", [], run)
+}
+
 pub fn begin(db: &Connection, id: RunId, now: DateTime<Utc>) -> Result<()> {
     change(db, "UPDATE runs SET attempts = attempts + 1, started_at = ? WHERE id = ?", (now, id)).map(drop)
 }

@@ -95,6 +95,11 @@ impl Calendars {
         self.all.is_empty()
     }
 
+    /// Its events need no label.
+    pub fn first_name(&self) -> Option<&str> {
+        self.all.first().map(|first| first.config.name.as_str())
+    }
+
     pub fn len(&self) -> usize {
         self.all.len()
     }

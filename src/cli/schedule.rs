@@ -33,6 +33,9 @@ pub enum Command {
         /// A route or an agent to run it
         #[arg(long, value_name = "NAME")]
         agent: Option<String>,
+        /// Keep its result for the next brief, instead of sending it
+        #[arg(long)]
+        in_brief: bool,
     },
     /// List the jobs
     List,
@@ -61,9 +64,9 @@ impl Command {
     pub async fn run(self, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
         let manage = |name, order| Request::Do(ManageJob { name, order }.call());
         let request = match self {
-            Self::Add { name, cron, prompt, session, agent } => {
-                Request::Do(Schedule { name, cron: cron.to_string(), prompt, session, agent }.call())
-            }
+            Self::Add { name, cron, prompt, session, agent, in_brief } => Request::Do(
+                Schedule { name, cron: cron.to_string(), prompt, session, agent, in_brief }.call(),
+            ),
             Self::List => Request::Look(ListJobs::default().call()),
             Self::Run { name } => manage(name, JobOrder::Run),
             Self::Pause { name } => manage(name, JobOrder::Pause),

@@ -9,7 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use url::Url;
 
-use super::{Language, Mistake, Secret, Source, nearest};
+use super::{Language, Mistake, Routines, Secret, Source, nearest};
 use crate::chat::{Platform, UserId};
 
 pub const COMMENTED_DEFAULTS: &str = include_str!("../../config/config.toml");
@@ -94,21 +94,6 @@ impl Default for ClaudeConfig {
             max_background: count(4),
             approval_minutes: count(60),
         }
-    }
-}
-
-/// Each is five-field cron, or "off".
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Routines {
-    pub brief: String,
-    pub wrap_up: String,
-    pub weekly_review: String,
-}
-
-impl Default for Routines {
-    fn default() -> Self {
-        Self { brief: "30 7 * * *".into(), wrap_up: "0 22 * * *".into(), weekly_review: "0 20 * * 0".into() }
     }
 }
 

@@ -9,7 +9,7 @@ use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 use serde::Deserialize;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::when::Due;
+use crate::when::{self, Due};
 
 /// `say!(wording, "task-saved", title = &title)` is that message as Markdown. Text arguments stay text.
 #[macro_export]
@@ -147,7 +147,10 @@ impl Wording {
     }
 
     fn near_day(&self, message: &str, date: NaiveDate, now: DateTime<Utc>) -> Markdown {
-        let away = (date - now.with_timezone(&self.zone).date_naive()).num_days();
+        let now_here = now.with_timezone(&self.zone);
+        // In the small hours, the day that the owner is still living is not "yesterday".
+        let is_lived = date == when::owner_day(now_here) && date != now_here.date_naive();
+        let away = if is_lived { i64::from(i32::MAX) } else { (date - now_here.date_naive()).num_days() };
         Markdown(say!(self, message, away = away, date = self.date(date, now)))
     }
 
@@ -155,6 +158,15 @@ impl Wording {
         let (afternoon, hour12) = time.hour12();
         let (minute, half) = (format!("{:02}", time.minute()), if afternoon { "pm" } else { "am" });
         Markdown(say!(self, "time", hour12 = hour12, minute = minute, half = half))
+    }
+
+    /// As a timetable has it.
+    pub fn clock(&self, time: NaiveTime) -> Markdown {
+        Markdown(say!(self, "clock", time = self.time(time), digits = time.format("%-H:%M").to_string()))
+    }
+
+    pub fn moment_briefly(&self, at: DateTime<Utc>, now: DateTime<Utc>) -> Markdown {
+        self.due_briefly(Due::At(at), now)
     }
 
     pub fn moment(&self, at: DateTime<Utc>, now: DateTime<Utc>) -> Markdown {

@@ -85,6 +85,11 @@ impl Feeds {
         Self { weather, baseball, zone: config.zone(), clock, store, web: Web::default() }
     }
 
+    pub fn any(&self) -> bool {
+        let WeatherConfig { place, latitude, station, .. } = &*self.weather;
+        place.is_some() || latitude.is_some() || station.is_some() || self.baseball.team.is_some()
+    }
+
     /// Returns within `deadline`, which is real time, with whatever has come by then.
     pub async fn outlook(&self, day: NaiveDate, deadline: Duration) -> Outlook {
         let end = Instant::now() + deadline.min(Duration::from_secs(3600));

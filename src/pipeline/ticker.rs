@@ -3,15 +3,23 @@
 use std::sync::{Arc, PoisonError};
 
 use anyhow::Result;
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use rusqlite::Connection;
 
 use super::{DISK_BACKOFF, Pipeline};
-use crate::actions::{self, Action, Ring};
+use crate::actions::{self, Action, Back, Ring};
 use crate::chat::{Address, Platform};
-use crate::store::chats::Reach;
+use crate::schedule::{Job, Run};
 use crate::store::inbox::{self, Ending};
+use crate::store::state;
+use crate::when::Due;
 use crate::{schedule, store, tasks};
+
+/// When biseo was last known to be running, to within a heartbeat.
+const ALIVE: &str = "alive";
+const HEARTBEAT: TimeDelta = TimeDelta::minutes(5);
+/// Later than this, it was not just a slow moment.
+const LATE: TimeDelta = TimeDelta::minutes(15);
 
 impl Pipeline {
     pub(super) async fn keep_time(self: &Arc<Self>) {
@@ -44,42 +52,79 @@ impl Pipeline {
 
     fn queue_due(&self, db: &Connection) -> Result<DateTime<Utc>> {
         let (now, zone, reach) = (self.world.clock.now(), self.world.wording.zone, self.world.reach(db)?);
+        let (mut back, mut due) = (Back::default(), Vec::new());
+        back.since = state::get(db, ALIVE)?;
+        if back.since.is_none_or(|alive| (now - alive).abs() >= HEARTBEAT) {
+            state::set(db, ALIVE, &now)?;
+        }
         // With nobody to tell, a reminder waits.
-        let can_ring = reach.home().is_some();
-        for mut task in if can_ring { tasks::ringing(db, now)? } else { Vec::new() } {
+        let home = reach.home();
+        for mut task in if home.is_some() { tasks::ringing(db, now)? } else { Vec::new() } {
             task.ring(now, zone);
             tasks::save(db, &task)?;
             let to = reach.or_home(&task.address).unwrap_or(&task.address);
-            self.raise(db, format!("ring:{}:{now}", task.id), to, Ring { task: task.id }.call())?;
+            if Some(to) == home && matches!(task.due, Some(Due::At(at)) if now - at > LATE) {
+                back.missed.push(task.id);
+            } else {
+                self.raise(db, format!("ring:{}:{now}", task.id), to, Ring { task: task.id }.call())?;
+            }
         }
         // At the start, and when the clock has gone back, no stored due time is taken on trust.
         let last_tick = self.last_tick.lock().unwrap_or_else(PoisonError::into_inner).replace(now);
         if last_tick.is_none_or(|last| now < last) || schedule::soonest(db)?.is_some_and(|due| due <= now) {
-            self.queue_jobs(db, &reach, now)?;
+            due = self.due_jobs(db, now)?;
         }
-        let next = [schedule::soonest(db)?, tasks::next_ring(db)?.filter(|_| can_ring)];
-        Ok(next.into_iter().flatten().min().unwrap_or(DateTime::<Utc>::MAX_UTC))
+        for (job, _, run) in due.iter().filter(|(.., run)| now - run.due > LATE) {
+            back.note(&job.name, run.skipped.is_some());
+        }
+        if let Some(home) = home.filter(|_| back.is_worth_saying()) {
+            self.raise(db, format!("back:{now}"), home, back.call())?;
+        }
+        for (job, address, run) in due {
+            self.queue_job(db, &job, run, reach.or_home(&address), now)?;
+        }
+        let next = [schedule::soonest(db)?, tasks::next_ring(db)?.filter(|_| home.is_some())];
+        Ok(next.into_iter().flatten().fold(now + HEARTBEAT, DateTime::min))
     }
 
-    fn queue_jobs(&self, db: &Connection, reach: &Reach, now: DateTime<Utc>) -> Result<()> {
-        let (zone, nowhere) = (self.world.wording.zone, Address::local(Platform::Cli));
-        let routines = self.world.routines.iter().map(|job| (job.clone(), nowhere.clone()));
+    fn due_jobs(&self, db: &Connection, now: DateTime<Utc>) -> Result<Vec<(Job, Address, Run)>> {
+        let routines = actions::routine_jobs(db, &self.world)?
+            .into_iter()
+            .map(|job| (job, Address::local(Platform::Cli)));
         let (jobs, addresses): (Vec<_>, Vec<_>) = routines.chain(actions::prompt_jobs(db)?).unzip();
         schedule::forget_all_but(db, &jobs)?;
-        for (job, address) in jobs.iter().zip(&addresses) {
-            let Some(run) = schedule::advance(db, job, now, zone)? else { continue };
-            let (key, call) =
-                (format!("job:{}:{}", job.name, run.due), job.call.clone().with("due", run.due.to_rfc3339()));
-            let to = reach.or_home(address);
-            let Some(event) = self.raise(db, key, to.unwrap_or(&nowhere), call)? else { continue };
-            match run.skipped.or(to.is_none().then_some("nobody has paired yet")) {
-                None => schedule::started(db, job, event)?,
-                Some(reason) => {
-                    tracing::info!("skipped {}, due at {}: {reason}", job.name, run.due.with_timezone(&zone));
-                    inbox::end(db, event, Ending::Silent(reason), now)?;
-                }
+        let mut due = Vec::new();
+        for (job, address) in jobs.into_iter().zip(addresses) {
+            due.extend(
+                schedule::advance(db, &job, now, self.world.wording.zone)?.map(|run| (job, address, run)),
+            );
+        }
+        Ok(due)
+    }
+
+    fn queue_job(
+        &self,
+        db: &Connection,
+        job: &Job,
+        run: Run,
+        to: Option<&Address>,
+        now: DateTime<Utc>,
+    ) -> Result<()> {
+        let (key, call) =
+            (format!("job:{}:{}", job.name, run.due), job.call.clone().with("due", run.due.to_rfc3339()));
+        let Some(event) = self.raise(db, key, to.unwrap_or(&Address::local(Platform::Cli)), call)? else {
+            return Ok(());
+        };
+        match run.skipped.or(to.is_none().then_some("nobody has paired yet")) {
+            None => schedule::started(db, job, event),
+            Some(reason) => {
+                tracing::info!(
+                    "skipped {}, due at {}: {reason}",
+                    job.name,
+                    run.due.with_timezone(&self.world.wording.zone)
+                );
+                inbox::end(db, event, Ending::Silent(reason), now)
             }
         }
-        Ok(())
     }
 }

@@ -2,7 +2,10 @@
 
 mod brief;
 pub mod chart;
+pub mod events;
+pub mod nudges;
 mod outlook;
+pub mod timetable;
 mod weekly_review;
 mod wrap_up;
 
@@ -11,16 +14,19 @@ use std::ops::Range;
 use anyhow::Result;
 use chrono::{DateTime, Days, NaiveDate, Utc};
 use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 
 pub use brief::brief;
 pub use outlook::outlook_lines;
-pub use weekly_review::weekly_review;
+pub use weekly_review::{Review, weekly_review};
 pub use wrap_up::wrap_up;
 
+use crate::calendar::Agenda;
 use crate::chat::TaskId;
-use crate::config::{Markdown, Wording, escape, shorten};
+use crate::config::{Markdown, Section, Wording, escape, shorten};
+use crate::feeds::Outlook;
 use crate::memory::Memory;
-use crate::tasks::Task;
+use crate::tasks::{self, Quiet, Task};
 use crate::{say, when};
 
 /// As many numbered lines as fit a phone's screen beside the rest.
@@ -33,6 +39,17 @@ pub struct Desk<'a> {
     pub db: &'a Connection,
     pub wording: &'a Wording,
     pub now: DateTime<Utc>,
+    /// None with no calendar.
+    pub first_calendar: Option<&'a str>,
+}
+
+/// What was fetched for a routine.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Outside {
+    pub agenda: Agenda,
+    pub outlook: Outlook,
+    /// What is wrong with Things, as Markdown.
+    pub things: Option<String>,
 }
 
 #[derive(Debug, Default)]
@@ -66,7 +83,20 @@ impl Desk<'_> {
 
     /// Shorter, for a list of tasks whose dates the owner has already seen.
     pub fn listed(&self, task: &Task) -> Markdown {
-        self.line(task, task.due.map(|due| self.wording.due_briefly(due, self.now)))
+        let waited = nudges::days_waiting(task, self.now, self.wording.zone)
+            .map(|day| say!(self.wording, "waiting-day", day = day));
+        let someday = (task.quiet == Some(Quiet::Someday)).then(|| say!(self.wording, "someday"));
+        self.line(
+            task,
+            task.due.map(|due| self.wording.due_briefly(due, self.now)).or(waited.or(someday).map(Markdown)),
+        )
+    }
+
+    /// The open tasks that routines speak of.
+    fn current_tasks(&self) -> Result<Vec<Task>> {
+        let mut open = tasks::open(self.db, self.wording.zone)?;
+        open.retain(|task| task.quiet != Some(Quiet::Someday));
+        Ok(open)
     }
 
     fn line(&self, task: &Task, due: Option<Markdown>) -> Markdown {

@@ -4,7 +4,9 @@ mod command;
 mod follow_up;
 pub mod registry;
 mod revision;
+mod routine;
 
 pub use command::{Typed, command, slash};
 pub use follow_up::{FollowUp, follow_up};
 pub use revision::{Revision, announced_dump, revision};
+pub use routine::{named_routine, says_half_of_day, switch};

@@ -18,6 +18,8 @@ pub struct PromptJob {
     pub to: Option<String>,
     /// It runs with no more than its creator had, and reports where it was asked for.
     pub creator: Caller,
+    /// Its result waits for the next brief, and is a section of it.
+    pub in_brief: bool,
     pub paused: bool,
 }
 

@@ -157,6 +157,10 @@ pub fn said_since(db: &Connection, at: &Address, seen: ReplyId, most: u32) -> Re
     rows(db, sql, (seen, Json(at), most), letter)
 }
 
+pub fn last_of(db: &Connection, event: EventId) -> Result<Option<Letter>> {
+    row(db, "SELECT * FROM outbox WHERE event = ? ORDER BY id DESC LIMIT 1", [event], letter)
+}
+
 pub fn newest(db: &Connection) -> Result<ReplyId> {
     Ok(value(db, "SELECT max(id) FROM outbox", [])?.unwrap_or(ReplyId(0)))
 }

@@ -11,3 +11,4 @@ mod jobs;
 mod pairing;
 mod reminders;
 mod routines;
+mod week;

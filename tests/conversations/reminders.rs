@@ -104,9 +104,10 @@ async fn a_repeating_reminder_rings_once_for_all_that_was_missed() {
         scene.start().await;
         scene.until("2027-04-14 08:00").await;
         scene.until("2027-04-15 07:00").await;
-        scene.until("2027-04-15 11:00").await;
+        scene.jump_to("2027-04-17 11:00");
+        scene.settle().await;
         scene.say("drop").await;
-        assert_eq!(scene.until("2027-04-16 08:00").await, "");
+        assert_eq!(scene.until("2027-04-19 08:00").await, "");
     });
     assert_snapshot!(transcript.await, @r"
     > /remind every weekday at 8am take the vitamins

@@ -92,7 +92,7 @@ impl Setup {
                 .unwrap();
         }
         if !self.routines {
-            config += "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\n";
+            config += "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\nsync = 'off'\nnudges = 'off'\n";
         }
         config
     }
@@ -249,18 +249,45 @@ impl Scene {
         found.unwrap_or_else(|| panic!("no [{label}] in:\n{}", self.transcript)).id
     }
 
-    /// Jumps to `15:00` today, or to `2027-04-13 15:00`.
+    /// Lives through to `15:00` today, or to `2027-04-13 15:00`, stopping at each thing that is due on the way.
     pub async fn until(&mut self, time: &str) -> String {
+        let (end, mut said) = (self.moment(time), Vec::new());
+        loop {
+            self.idle().await;
+            let soonest = "SELECT min(at) FROM (SELECT due AS at FROM due_times UNION SELECT ring_at FROM tasks WHERE state = 'open')";
+            let next: Option<DateTime<Utc>> =
+                self.database().query_row(soonest, [], |row| row.get(0)).unwrap();
+            let Some(next) =
+                next.filter(|next| (self.clock.now()..end).contains(next) && *next != self.clock.now())
+            else {
+                break;
+            };
+            self.clock.set(next);
+            self.idle().await;
+            if self.phone.shown().iter().any(|shown| !self.seen.contains_key(&shown.id)) {
+                self.note_time();
+                said.push(self.look());
+            }
+        }
         self.jump_to(time);
-        self.settle().await
+        said.push(self.settle().await);
+        said.join("\n").trim_end().to_owned()
     }
 
+    /// Skips all that lies between, as a machine that sleeps does.
     pub fn jump_to(&mut self, time: &str) {
+        self.clock.set(self.moment(time));
+        self.note_time();
+    }
+
+    fn moment(&self, time: &str) -> DateTime<Utc> {
         let today = self.clock.now().with_timezone(&Seoul).date_naive();
-        let time = NaiveTime::parse_from_str(time, "%R")
-            .map_or_else(|_| local(time), |_| local(&format!("{today} {time}")));
-        self.note(&time.with_timezone(&Seoul).format("(%a %R)").to_string());
-        self.clock.set(time);
+        NaiveTime::parse_from_str(time, "%R")
+            .map_or_else(|_| local(time), |_| local(&format!("{today} {time}")))
+    }
+
+    fn note_time(&mut self) {
+        self.note(&self.clock.now().with_timezone(&Seoul).format("(%a %R)").to_string());
     }
 
     /// Lets seconds pass on the fake clock until something has happened.
@@ -302,9 +329,13 @@ impl Scene {
     }
 
     pub async fn settle(&mut self) -> String {
+        self.idle().await;
+        self.look()
+    }
+
+    async fn idle(&self) {
         let idle = tokio::time::timeout(super::patience(), self.pipeline().until_idle()).await;
         idle.unwrap_or_else(|_| panic!("never idle after:\n{}", self.transcript)).unwrap();
-        self.look()
     }
 
     /// What has appeared or changed on the phone since the last look.

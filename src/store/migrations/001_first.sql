@@ -116,6 +116,8 @@ CREATE TRIGGER task_changed AFTER UPDATE ON tasks BEGIN UPDATE task_edits SET co
 CREATE TRIGGER task_removed AFTER DELETE ON tasks BEGIN UPDATE task_edits SET count = count + 1; END;
 
 CREATE TABLE things_links (name TEXT PRIMARY KEY, link TEXT NOT NULL) STRICT;
+-- How often a task has been nudged about since it was given the date in `due`.
+CREATE TABLE nudges (task INTEGER PRIMARY KEY, count INTEGER NOT NULL, last TEXT NOT NULL, due TEXT NOT NULL) STRICT;
 
 CREATE TABLE due_times (
     job TEXT PRIMARY KEY,
