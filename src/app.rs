@@ -47,6 +47,7 @@ pub struct NoChannelLeft(String);
 
 impl App {
     pub async fn open(home: &Home, config: &Config, clock: Clock, role: Role) -> Result<Self> {
+        let home = &home.configured(config)?;
         actions::check_routines(config)?;
         let voice = Voice::new(voice_settings(home, config)?);
         let lock = home.lock(role == Role::Service)?;

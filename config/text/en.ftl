@@ -53,6 +53,7 @@ button-check-again = Check again
 button-change-times = Change times
 button-skip = Skip today
 button-cancel = Cancel
+button-forget = Forget it for good
 button-retry = Retry
 button-refile = Refile
 button-stop = Stop
@@ -74,6 +75,7 @@ button-gone = That button no longer does anything.
 command-braindump = Sort what's on your mind into tasks, ideas, decisions and people
 command-remember = Keep a fact
 command-recall = Search what you've told me
+command-forget = Erase something for good
 command-task = Add a task
 command-tasks = List open tasks
 command-remind = Set a reminder
@@ -95,6 +97,7 @@ command-help = What I can do
 argument-braindump = Whatever is on your mind
 argument-remember = The fact to keep
 argument-recall = What to look for
+argument-forget = The words that it holds
 argument-task = The task, with a day if it has one
 argument-tasks = Only tasks with this word
 argument-agenda = A day or days, such as: next week
@@ -107,6 +110,7 @@ argument-route = What to pass to it
 ask-braindump = Go ahead. I'll sort your next message, typed or spoken.
 ask-remember = What should I remember?
 ask-recall = What should I look for?
+ask-forget = What should I forget?
 ask-task = What's the task?
 ask-event = What's the event, and when?
 ask-remind = What should I remind you of, and when?
@@ -130,6 +134,23 @@ remembered-instead =
 diary-kept = In the diary: “{ $text }”
 diary-forwarded = In the diary, as a forward: “{ $text }”
 recall-nothing = I have nothing on “{ $text }”.
+recall-outdated = Superseded:
+recall-forwarded = Forwarded:
+recall-behind = I'm still reading your memory folder, so there may be more in a moment.
+forget-which = Give me a word or two that it holds, such as a name.
+forget-found = { $count ->
+    [0] No note or task holds “{ $text }”. Erase my copies of any messages that do? There is no undo.
+    [one] Erase this, and my copies of the messages that hold “{ $text }”? There is no undo.
+   *[other] Erase these { $count }, and my copies of the messages that hold “{ $text }”? There is no undo.
+}
+forget-more = And { $count } more. More words would narrow it.
+forget-job = Scheduled job
+forgotten = Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+forgotten-agent =
+    { forgotten }
+    Nor can I reach Claude's transcripts. /clear starts a conversation that hasn't seen it.
+page-unknown = There is no such page. These are some: { $pages }
+curate-which = `replaces` must quote exactly one standing entry. What the owner wrote by hand is theirs to change.
 dump-filed = { $count ->
     [one] Filed 1 thing.
    *[other] Filed { $count } things.
@@ -265,6 +286,10 @@ undone-already = That has been undone already.
 undo-nothing = There's nothing to undo.
 change-remembered = I no longer keep “{ $text }”.
 change-superseded = I no longer keep “{ $text }”, and “{ $old }” stands again.
+change-tidied = { $more ->
+    [0] I took back the nightly tidying of “{ $first }”.
+   *[other] I took back the nightly tidying of “{ $first }” and { $more } more.
+}
 change-diary = “{ $text }” is out of the diary.
 change-reflected = “{ $text }” is out of the review.
 change-dump = { $more ->
@@ -523,6 +548,7 @@ problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is 
 
 prompt-forwarded = (I forwarded this without comment. Tell me briefly what it says, and ask what I want done.)
 prompt-files-only = (I sent this without comment.)
+prompt-tidy = Tidy these entries.
 prompt-sort = Sort this.
 the-main-agent = Biseo
 began-afresh = *(I couldn't find our earlier conversation, so this is a fresh one.)*

@@ -56,6 +56,7 @@ button-check-again = 다시 확인
 button-change-times = 시간 바꾸기
 button-skip = 오늘은 건너뛰기
 button-cancel = 취소
+button-forget = 완전히 지우기
 button-retry = 다시 시도
 button-refile = 분류 바꾸기
 button-stop = 중단
@@ -77,6 +78,7 @@ button-gone = 이제 쓸 수 없는 버튼이에요.
 command-braindump = 떠오르는 생각을 할 일, 아이디어, 결정, 사람으로 정리
 command-remember = 기억해 두기
 command-recall = 기억에서 찾기
+command-forget = 기억에서 완전히 지우기
 command-task = 할 일 추가
 command-tasks = 남은 할 일 보기
 command-remind = 알림 맞추기
@@ -98,6 +100,7 @@ command-help = 도움말
 argument-braindump = 떠오르는 대로
 argument-remember = 기억할 내용
 argument-recall = 찾을 내용
+argument-forget = 지울 내용에 들어 있는 말
 argument-task = 할 일과 날짜
 argument-tasks = 이 단어가 든 할 일만
 argument-agenda = 날짜나 기간 (예: 다음 주)
@@ -110,6 +113,7 @@ argument-route = 전달할 내용
 ask-braindump = 말씀하세요. 다음에 보내시는 글이나 음성을 정리할게요.
 ask-remember = 무엇을 기억해 둘까요?
 ask-recall = 무엇을 찾아 드릴까요?
+ask-forget = 무엇을 지울까요?
 ask-task = 어떤 할 일인가요?
 ask-event = 언제 어떤 일정인가요?
 ask-remind = 언제 무엇을 알려 드릴까요?
@@ -133,6 +137,22 @@ remembered-instead =
 diary-kept = 일기에 적어 뒀어요: “{ $text }”
 diary-forwarded = 전달받은 글로 일기에 적어 뒀어요: “{ $text }”
 recall-nothing = “{ $text }”에 관한 기억은 없어요.
+recall-outdated = 지난 기록:
+recall-forwarded = 전달받은 글:
+recall-behind = 아직 기억 폴더를 읽는 중이라, 잠시 뒤에는 더 나올 수 있어요.
+forget-which = 이름처럼, 지울 내용에 들어 있는 말을 한두 개 알려 주세요.
+forget-found = { $count ->
+    [0] 기억과 할 일에는 “{ $text }” 내용이 없어요. 제가 보관한 메시지에서라도 지울까요? 되돌릴 수 없어요.
+   *[other] 아래 { $count }개와, 제가 보관한 메시지 중 “{ $text }” 내용이 든 것을 지울까요? 되돌릴 수 없어요.
+}
+forget-more = 그 밖에 { $count }개가 더 있어요. 말을 더 넣으면 범위가 좁아져요.
+forget-job = 예약 작업
+forgotten = 기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 백업은 제가 지울 수 없어요.
+forgotten-agent =
+    { forgotten }
+    Claude의 대화 기록도 지울 수 없어요. /clear 하시면 그 내용을 모르는 새 대화가 시작돼요.
+page-unknown = 그런 페이지는 없어요. 이런 페이지가 있어요: { $pages }
+curate-which = `replaces`에는 지금 유효한 항목 하나를 그대로 인용해야 해요. 직접 쓰신 글은 바꿀 수 없어요.
 dump-filed = { $count }개 적어 뒀어요.
 dump-tried = 이렇게 정리돼요. 저장하지는 않았어요.
 dump-empty = “{ $text }”에서는 정리할 내용을 찾지 못했어요.
@@ -264,6 +284,10 @@ undone-already = 이미 되돌렸어요.
 undo-nothing = 되돌릴 게 없어요.
 change-remembered = 기억에서 지웠어요: “{ $text }”
 change-superseded = “{ $text }” 대신 이전 내용을 다시 기억할게요: “{ $old }”
+change-tidied = { $more ->
+    [0] 밤사이 정리한 기억을 되돌렸어요: “{ $first }”
+   *[other] 밤사이 정리한 기억을 되돌렸어요: “{ $first }” 외 { $more }개
+}
 change-diary = 일기에서 지웠어요: “{ $text }”
 change-reflected = 회고에서 지웠어요: “{ $text }”
 change-dump = { $more ->
@@ -522,6 +546,7 @@ problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 (
 
 prompt-forwarded = (설명 없이 전달한 글이에요. 내용을 짧게 알려 주고, 어떻게 할지 물어봐 주세요.)
 prompt-files-only = (설명 없이 보낸 파일이에요.)
+prompt-tidy = 이 항목들을 정리해 줘.
 prompt-sort = 정리해 주세요.
 the-main-agent = 비서
 began-afresh = *(이전 대화를 찾지 못해서 새로 시작했어요.)*

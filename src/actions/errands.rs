@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::forget::Erase;
 use super::jobs::NothingNew;
 use super::undo::Undo;
 use super::{ACTIONS, Action, Context, Door, Spawn, World};
@@ -166,6 +167,9 @@ impl<'a> Context<'a> {
             }
             if returned.dump.is_some() {
                 (reply.dump, reply.items) = (returned.dump, returned.items);
+                texts.push(returned.text);
+            } else if returned.buttons.iter().any(|button| button.call.action == Erase::NAME) {
+                // The owner agrees to biseo's own list, and not to an agent's account of it.
                 texts.push(returned.text);
             } else if !returned.buttons.is_empty() && returned.items.len() <= 1 {
                 confirmations.push(returned.text);

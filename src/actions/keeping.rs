@@ -1,6 +1,7 @@
 //! How a fact enters memory: on the right page, once, and in place of the one that it makes untrue.
 
 use anyhow::Result;
+use chrono::NaiveDate;
 
 use super::Context;
 use super::memory::LONGEST_ECHO;
@@ -61,7 +62,7 @@ impl Context<'_> {
         if self.origin == Origin::Forwarded {
             return Ok(known.map_or(Remembered::New, |_| Remembered::Repeat));
         }
-        if known.is_none() {
+        if known.is_none() && !matches!(page, Page::Work(_)) {
             self.undo.push(Step::RemoveEntry(Page::Index, id.clone()));
             self.writes.push(Write::List(page.clone(), id.clone(), text.to_owned()));
         }
@@ -69,24 +70,23 @@ impl Context<'_> {
         let by_rule = standing.iter().filter(|old| slot.is_some() && facts::slot(&page, &old.text) == slot);
         let mut remembered = known.map_or(Remembered::New, |_| Remembered::Repeat);
         for (on, old) in by_rule.map(|old| (page.clone(), old.clone())).chain(outdated) {
-            if let Some(old_id) = old.id.clone().filter(|old_id| *old_id != id) {
-                let by =
-                    Replaced { on: Some(self.said_at.date_naive()), by: Some((page.link(), id.clone())) };
-                self.unlist(&on, &old_id, &old.text);
-                self.undo.push(Step::Rewrite(Write::Strike(on.clone(), old_id.clone(), None)));
-                self.writes.push(Write::Strike(on, old_id, Some(by)));
+            if self.retire(on, &old, (&page, &id), self.said_at.date_naive()) {
                 remembered = Remembered::Superseded(old.text);
             }
         }
         Ok(remembered)
     }
 
-    /// Takes an entry's line out of the index, if it has one, until Undo.
-    pub(super) fn unlist(&mut self, page: &Page, id: &EntryId, text: &str) {
+    /// Makes an entry history, and takes it out of the index. False for what the owner wrote by hand, which stays.
+    pub(super) fn retire(&mut self, page: Page, old: &Passage, by: (&Page, &EntryId), on: NaiveDate) -> bool {
+        let Some(id) = old.id.clone().filter(|id| id != by.1) else { return false };
         if matches!(page, Page::Facts | Page::Person(_)) {
-            self.undo.push(Step::Rewrite(Write::List(page.clone(), id.clone(), text.to_owned())));
+            self.undo.push(Step::Rewrite(Write::List(page.clone(), id.clone(), old.text.clone())));
         }
-        self.writes.push(Write::Remove(Page::Index, id.clone()));
+        self.undo.push(Step::Rewrite(Write::Strike(page.clone(), id.clone(), None)));
+        let replaced = Replaced { on: Some(on), by: Some((by.0.link(), by.1.clone())) };
+        self.writes.extend([Write::Remove(Page::Index, id.clone()), Write::Strike(page, id, Some(replaced))]);
+        true
     }
 
     /// What a page holds as true, once the writes that are on their way have landed.

@@ -68,6 +68,10 @@ impl Action for Diary {
 pub struct Recall {
     pub text: String,
     pub limit: Option<u32>,
+    /// The index has just caught up, so a batch of queries need not look at the files for each.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub as_indexed: bool,
 }
 
 impl Action for Recall {
@@ -75,7 +79,7 @@ impl Action for Recall {
     const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        cx.world.memory.refresh(cx.db)?;
+        let caught_up = self.as_indexed || cx.world.memory.refresh(cx.db)?;
         let limit = self.limit.unwrap_or(USUAL_LIMIT);
         let mut found = match when::period(&self.text, cx.said_at) {
             Some(period) => Memory::search(cx.db, &period.rest, Some(period.from..=period.to), limit)?,
@@ -89,12 +93,20 @@ impl Action for Recall {
             let date =
                 found.date.map(|date| format!("{} · ", cx.wording.date(date, cx.now).0)).unwrap_or_default();
             let page = escape(found.path.trim_end_matches(".md"));
-            format!("{}. {} *({date}{page})*", index + 1, escape(&found.snippet))
+            let marks = [(found.outdated, "recall-outdated"), (found.forwarded, "recall-forwarded")];
+            let marks = marks
+                .iter()
+                .filter(|(applies, _)| *applies)
+                .map(|(_, mark)| format!("**{}** ", say!(cx.wording, mark)));
+            format!("{}. {}{} *({date}{page})*", index + 1, marks.collect::<String>(), escape(&found.snippet))
         });
-        let text = match found.len() {
+        let mut text = match found.len() {
             0 => say!(cx.wording, "recall-nothing", text = &*shorten(&self.text, LONGEST_ECHO)),
             _ => lines.collect::<Vec<_>>().join("\n"),
         };
+        if !caught_up {
+            text = format!("{text}\n\n{}", say!(cx.wording, "recall-behind"));
+        }
         Ok(Outcome::Done(Reply::new(text).with_data(serde_json::to_value(found)?)))
     }
 }

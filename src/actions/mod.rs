@@ -7,11 +7,13 @@ mod calendar;
 mod chats;
 mod context;
 mod conversation;
+mod curating;
 mod delegation;
 mod downtime;
 mod errands;
 mod events;
 mod filing;
+mod forget;
 mod jobs;
 mod keeping;
 mod listing;
@@ -24,6 +26,7 @@ mod status;
 mod sync;
 mod tasks;
 mod timetable;
+mod tidy;
 mod trip;
 mod undo;
 mod why;
@@ -55,6 +58,7 @@ const ACTIONS: &[Listing] = &[
     tool::<BrainDump>().command("braindump", Takes::Text).in_order(),
     tool::<Remember>().command("remember", Takes::Text),
     tool::<Recall>().command("recall", Takes::Text),
+    tool::<forget::Forget>().command("forget", Takes::Text).in_order(),
     tool::<tasks::AddTask>().command("task", Takes::Text),
     tool::<ListTasks>().command("tasks", Takes::MaybeText),
     tool::<tasks::Remind>().command("remind", Takes::Text),
@@ -84,6 +88,8 @@ const ACTIONS: &[Listing] = &[
     trip::<events::Check>(),
     trip::<events::Apply>(),
     tool::<Correct>(),
+    tool::<curating::ReadMemory>(),
+    tool::<curating::Curate>(),
     tool::<Spawn>(),
     tool::<Schedule>().administers(),
     tool::<ManageJob>().administers(),
@@ -94,6 +100,9 @@ const ACTIONS: &[Listing] = &[
     list::<braindump::Transcript>(),
     list::<Refile>(),
     list::<Diary>(),
+    list::<forget::Erase>(),
+    list::<tidy::Tidy>(),
+    list::<tidy::Tidied>(),
     list::<ChangeTasks>(),
     list::<Ring>(),
     list::<routines::Reflect>(),

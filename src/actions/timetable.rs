@@ -33,6 +33,7 @@ pub(super) const ROUTINES: &[Routine] = &[
     Routine { name: "weekly_review", configured: |it| &it.weekly_review, grace_hours: 24, speaks: true },
     Routine { name: "sync", configured: |it| &it.sync, grace_hours: 2, speaks: false },
     Routine { name: "nudges", configured: |it| &it.nudges, grace_hours: 1, speaks: false },
+    Routine { name: "tidy", configured: |it| &it.tidy, grace_hours: 12, speaks: false },
 ];
 
 fn is_off(timing: &str) -> bool {
@@ -59,7 +60,8 @@ pub fn routine_jobs(db: &Connection, world: &World) -> Result<Vec<Job>> {
         let (name, grace) = (routine.name.to_owned(), TimeDelta::hours(routine.grace_hours));
         Some(Job { call: Call { action: name.clone(), args: serde_json::json!({}) }, name, cron, grace })
     };
-    Ok(ROUTINES.iter().filter_map(job).collect())
+    let can_run = |routine: &&Routine| routine.name != super::tidy::Tidy::NAME || world.brain.is_some();
+    Ok(ROUTINES.iter().filter(can_run).filter_map(job).collect())
 }
 
 pub(super) fn next_routines(cx: &Context<'_>) -> Result<Vec<String>> {

@@ -76,7 +76,13 @@ impl Brain {
         };
         (launch.tools, launch.builtins) = (tools, profile.permissions.tools);
         (launch.allow, launch.deny) = (profile.permissions.allow, profile.permissions.deny);
-        launch.deny.extend(claude::deny_all_but(self.home.root(), &[&self.home.memory()]));
+        let memory = self.home.memory();
+        // A project that lives in the vault can't be shut out of its own folder.
+        let open = (errand.may_recall() || cwd.starts_with(&memory)).then_some(&*memory);
+        launch.deny.extend(claude::deny_all_but(self.home.root(), open.as_slice()));
+        if open.is_none() && !memory.starts_with(self.home.root()) {
+            launch.deny.extend(claude::deny_all_but(&memory, &[]));
+        }
         launch.deny.extend(KEYS.map(|folder| format!("Read(~/{folder}/**)")));
         (launch.sandbox, launch.output_schema) = (profile.permissions.sandbox, errand.schema.clone());
         if let Some(project) = project {

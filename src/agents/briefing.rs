@@ -1,7 +1,5 @@
 //! The message that an agent is sent: what biseo knows, fenced off from what it is asked to do.
 
-use std::fmt::Write;
-
 use chrono::DateTime;
 use chrono_tz::Tz;
 
@@ -23,15 +21,17 @@ pub fn colleagues(lines: &[String]) -> String {
     }
 }
 
+pub fn quoted(what: &str, text: &str) -> String {
+    // With no `<` left in it, the material can't close its own tag.
+    let (what, text) =
+        (html_escape::encode_double_quoted_attribute(what), html_escape::encode_text_minimal(text));
+    format!("<quoted from=\"{what}\">\n{}\n</quoted>\n", text.trim())
+}
+
 /// `known` is more quoted material, gathered as the run starts.
 pub fn compose(errand: &Errand, known: &[(String, String)], now: DateTime<Tz>) -> String {
     let mut context = format!("<context>\nNow: {} ({})\n", now.format("%A %Y-%m-%d %H:%M"), now.timezone());
-    for (what, text) in known.iter().chain(&errand.quoted) {
-        // With no `<` left in it, the material can't close its own tag.
-        let (what, text) =
-            (html_escape::encode_double_quoted_attribute(what), html_escape::encode_text_minimal(text));
-        let _ = writeln!(context, "<quoted from=\"{what}\">\n{}\n</quoted>", text.trim());
-    }
+    context.extend(known.iter().chain(&errand.quoted).map(|(what, text)| quoted(what, text)));
     context.push_str("</context>");
     match (errand.command, errand.quoted.is_empty()) {
         // All that follows a command becomes its arguments.

@@ -52,6 +52,13 @@ pub struct Errand {
     pub depth: u8,
 }
 
+impl Errand {
+    /// Without this grant a run gets no memory by any door.
+    pub fn may_recall(&self) -> bool {
+        self.grants.allows("recall")
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
     pub route: String,

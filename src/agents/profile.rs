@@ -15,6 +15,7 @@ const PRESETS: &[(&str, &str)] = &[
     ("project", include_str!("../../config/agents/project.toml")),
     ("brain-dump", include_str!("../../config/agents/brain-dump.toml")),
     ("brief", include_str!("../../config/agents/brief.toml")),
+    ("memory-curator", include_str!("../../config/agents/memory-curator.toml")),
     ("router", include_str!("../../config/agents/router.toml")),
 ];
 

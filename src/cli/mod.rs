@@ -95,6 +95,7 @@ impl Cli {
     async fn run(self) -> Result<ExitCode> {
         let home = Home::from_env()?;
         let config = Config::load(&home.config())?.with_tokens_from_env();
+        let home = home.configured(&config)?;
         let has_channel = config.discord.token.is_some() || config.telegram.token.is_some();
         start_logging(if has_channel && matches!(self.command, Command::Run) { "info" } else { "warn" });
         match self.command {

@@ -75,14 +75,14 @@ impl Command {
                 Request::Do(BrainDump { text: text_from(&text)?, dry_run }.call())
             }
             Self::Recall { query, limit } => {
-                let recall = |text| Request::Look(Recall { text, limit }.call());
-                if query == ["-"] {
-                    return std::io::stdin()
-                        .lines()
-                        .map(|line| Ok(recall(line.context("can't read stdin")?)))
-                        .collect();
-                }
-                recall(query.join(" "))
+                let queries = match &query[..] {
+                    [only] if only == "-" => {
+                        std::io::stdin().lines().collect::<Result<_, _>>().context("can't read stdin")?
+                    }
+                    words => vec![words.join(" ")],
+                };
+                let recall = |text| Request::Look(Recall { text, limit, as_indexed: true }.call());
+                return Ok([Request::Index].into_iter().chain(queries.into_iter().map(recall)).collect());
             }
             Self::Tasks => Request::Look(ListTasks::default().call()),
             Self::Status => Request::Look(Status {}.call()),
@@ -95,7 +95,11 @@ impl Command {
 pub async fn send_all(requests: Vec<Request>, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
     let link = Link::open(home, config).await?;
     for request in requests {
+        let is_quiet = matches!(request, Request::Index);
         let answer = link.request(request).await?;
+        if is_quiet && answer.is_ok() {
+            continue;
+        }
         let (Ok(reply) | Err(reply)) = &answer;
         match (json, &reply.data) {
             (true, Some(data)) => print(data)?,

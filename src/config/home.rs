@@ -8,11 +8,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::{Config, Mistake};
+
 /// macOS has the shorter limit on a socket's path, at 104 bytes.
 const LONGEST_SOCKET_PATH: usize = 100;
 
+/// Its root, and the memory folder if the config has moved that.
 #[derive(Debug, Clone)]
-pub struct Home(PathBuf);
+pub struct Home(PathBuf, Option<PathBuf>);
 
 /// Who has the lock, as the lock file tells it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -58,8 +61,19 @@ impl Home {
     pub fn at(path: &Path) -> Result<Self> {
         let made = fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
         let root = made.and_then(|()| path.canonicalize());
-        root.map(Self)
+        root.map(|root| Self(root, None))
             .with_context(|| format!("can't make {}. Set BISEO_HOME to a folder of yours", path.display()))
+    }
+
+    /// The same home, with its memory where the config puts it.
+    pub fn configured(&self, config: &Config) -> Result<Self, Mistake> {
+        let chosen = config.memory.path.as_ref().map(|path| resolve(path, &self.0));
+        let memory = chosen.map(|path| path.canonicalize().unwrap_or(path));
+        if memory.as_ref().is_some_and(|memory| self.0.starts_with(memory) || memory.is_file()) {
+            let problem = "this should be a folder of its own, and not one that holds biseo's home";
+            return Err(config.source.mistake_at("memory.path", problem));
+        }
+        Ok(Self(self.0.clone(), memory))
     }
 
     pub fn root(&self) -> &Path {
@@ -90,7 +104,7 @@ impl Home {
     }
 
     pub fn memory(&self) -> PathBuf {
-        self.0.join("memory")
+        self.1.clone().unwrap_or_else(|| self.0.join("memory"))
     }
 
     pub fn models(&self) -> PathBuf {

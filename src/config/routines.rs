@@ -13,6 +13,7 @@ pub struct Routines {
     pub sync: String,
     /// When to look for something worth a nudge.
     pub nudges: String,
+    pub tidy: String,
     pub sections: Vec<Section>,
     pub quiet_hours: Hours,
     pub max_nudges: u32,
@@ -28,6 +29,7 @@ impl Default for Routines {
             weekly_review: "0 20 * * 0".into(),
             sync: "30 12 * * *".into(),
             nudges: "10 10-19 * * *".into(),
+            tidy: "30 3 * * *".into(),
             sections: vec![Calendar, Tasks, Weather, Baseball, Notes, Jobs],
             quiet_hours: Hours(hour(23), hour(7)),
             max_nudges: 2,

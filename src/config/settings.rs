@@ -23,6 +23,7 @@ pub struct Config {
     pub discord: ChannelConfig,
     pub telegram: ChannelConfig,
     pub voice: VoiceConfig,
+    pub memory: MemoryConfig,
     pub routines: Routines,
     pub weather: super::WeatherConfig,
     pub baseball: super::BaseballConfig,
@@ -95,6 +96,13 @@ impl Default for ClaudeConfig {
             approval_minutes: count(60),
         }
     }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MemoryConfig {
+    /// Read through [`super::Home::memory`].
+    pub(super) path: Option<PathBuf>,
 }
 
 impl Config {

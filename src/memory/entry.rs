@@ -49,7 +49,7 @@ pub enum Origin {
 impl Origin {
     const ALL: [Self; 5] = [Self::Typed, Self::Voice, Self::Forwarded, Self::Agent, Self::Biseo];
 
-    pub fn word(self) -> &'static str {
+    fn word(self) -> &'static str {
         match self {
             Self::Typed => "typed",
             Self::Voice => "voice",
@@ -102,21 +102,23 @@ pub(super) fn split_id(line: &str) -> (&str, Option<EntryId>) {
 /// A list item or a paragraph, be it biseo's or the owner's own.
 pub(super) fn read(item: &str) -> Passage {
     let (text, id) = split_id(item);
-    let (date, origin, words) = split_stamp(text);
+    let (stamp, words) = split_stamp(text);
     let (words, replaced) = split_strike(words);
-    Passage { heading: String::new(), date, origin, id, replaced, text: words.to_owned() }
+    Passage { id, replaced, text: words.to_owned(), ..stamp }
 }
 
-fn split_stamp(text: &str) -> (Option<NaiveDate>, Option<Origin>, &str) {
+fn split_stamp(text: &str) -> (Passage, &str) {
     let Ok((date, rest)) = NaiveDate::parse_and_remainder(text, "%Y-%m-%d") else {
-        return (None, None, text);
+        return (Passage::default(), text);
     };
-    let rest = NaiveTime::parse_and_remainder(rest, " %H:%M").map_or(rest, |(_, rest)| rest);
-    let Some(rest) = rest.strip_prefix(SEPARATOR) else { return (Some(date), None, text) };
+    let (time, rest) = NaiveTime::parse_and_remainder(rest, " %H:%M")
+        .map_or((None, rest), |(time, rest)| (Some(time), rest));
+    let stamp = Passage { date: Some(date), time, ..Passage::default() };
+    let Some(rest) = rest.strip_prefix(SEPARATOR) else { return (stamp, text) };
     let after =
         |origin: Origin| Some((Some(origin), rest.strip_prefix(origin.word())?.strip_prefix(SEPARATOR)?));
     let (origin, words) = Origin::ALL.into_iter().find_map(after).unwrap_or((None, rest));
-    (Some(date), origin, words)
+    (Passage { origin, ..stamp }, words)
 }
 
 fn split_strike(words: &str) -> (&str, Option<Replaced>) {
@@ -131,7 +133,7 @@ fn split_strike(words: &str) -> (&str, Option<Replaced>) {
 /// An item as it stands in a file, with its words struck out, or with None, no longer so.
 pub(super) fn struck(item: &str, replaced: Option<&Replaced>) -> String {
     let text = split_id(item).0;
-    let marked = split_stamp(text.trim_start_matches([' ', '\t', '-', '*'])).2;
+    let marked = split_stamp(text.trim_start_matches([' ', '\t', '-', '*'])).1;
     let words = split_strike(marked).0;
     let (stamp, id) = (&text[..text.len() - marked.len()], &item[text.len()..]);
     match replaced {

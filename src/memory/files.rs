@@ -19,13 +19,15 @@ pub enum Write {
     /// Makes an entry history, or with None, true again.
     Strike(Page, EntryId, Option<Replaced>),
     Remove(Page, EntryId),
+    /// Clears forgotten words out of the database's own files, which is for the holder of the database to do.
+    Sweep,
 }
 
 impl Write {
     pub fn page(&self) -> &Page {
         match self {
             Self::Add(page, _) | Self::Strike(page, ..) | Self::Remove(page, _) => page,
-            Self::List(..) => &Page::Index,
+            Self::List(..) | Self::Sweep => &Page::Index,
         }
     }
 
@@ -33,7 +35,7 @@ impl Write {
     fn edit(&self, text: &str) -> String {
         match self {
             Self::Add(_, entry) => format!("{text}\n{entry}\n"),
-            Self::List(..) => text.to_owned(),
+            Self::List(..) | Self::Sweep => text.to_owned(),
             Self::Strike(_, id, replaced) => {
                 with_item(text, id, |item| entry::struck(item, replaced.as_ref()))
             }
@@ -54,6 +56,7 @@ impl Memory {
             Write::Add(page, entry) => {
                 append(&self.file(page), &page.heading(wording), &entry.id, &entry.to_string()).map(drop)
             }
+            Write::Sweep => Ok(()),
             Write::List(page, id, text) => self.list(page, id, text, wording),
             Write::Remove(Page::Index, _) => edit(&Page::Index).and_then(|()| edit(&Page::Earlier)),
             Write::Strike(page, ..) | Write::Remove(page, _) => edit(page),
@@ -108,7 +111,7 @@ pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io
 }
 
 /// Replaces a file in one step, or deletes it if nothing is left. Starts over if it changed meanwhile.
-pub fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<()> {
+pub(super) fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<()> {
     let path = match path.canonicalize() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         found => found?,

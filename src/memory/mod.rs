@@ -4,15 +4,20 @@
 mod entry;
 pub mod facts;
 mod files;
+pub mod forgetting;
 mod index;
 mod listing;
 mod page;
 mod passages;
+mod ranking;
 mod search;
 mod terms;
+mod view;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use tokio::sync::Notify;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::sorting::bare_name;
@@ -21,15 +26,17 @@ pub use files::Write;
 pub use page::Page;
 pub use passages::Passage;
 pub use search::Found;
+pub use view::View;
 
 #[derive(Debug, Clone)]
 pub struct Memory {
     root: PathBuf,
+    behind: Arc<Notify>,
 }
 
 impl Memory {
     pub fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self { root, behind: Arc::default() }
     }
 
     /// A name's page is the one that is there already, however its file spells the name.

@@ -2,22 +2,41 @@
 
 use std::ops::Range;
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::entry::{self, EntryId, Origin, Replaced};
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Passage {
     /// The heading that it stands under.
     pub heading: String,
     pub date: Option<NaiveDate>,
+    pub time: Option<NaiveTime>,
     /// None, like the id, for what the owner wrote by hand.
     pub origin: Option<Origin>,
     pub id: Option<EntryId>,
     pub replaced: Option<Replaced>,
     pub text: String,
+}
+
+impl Passage {
+    /// Whether it is a line of the index, which only points at an entry.
+    pub fn is_pointer(&self) -> bool {
+        self.text.ends_with(super::listing::POINTER)
+    }
+
+    /// Whether the owner typed or spoke it to biseo.
+    pub fn is_the_owners(&self) -> bool {
+        matches!(self.origin, Some(Origin::Typed | Origin::Voice))
+    }
+
+    /// With no date, it is older than anything.
+    pub fn at(&self) -> NaiveDateTime {
+        self.date.unwrap_or_default().and_time(self.time.unwrap_or_default())
+    }
 }
 
 pub(super) struct Block {
@@ -29,9 +48,8 @@ pub(super) struct Block {
 /// `day` is the page's own date, for passages that give none.
 pub fn read(markdown: &str, day: Option<NaiveDate>) -> Vec<Passage> {
     let passages = blocks(markdown).into_iter().filter(|block| !block.is_heading).map(|block| block.passage);
-    // A line of the index only points at an entry, which is found where it stands.
     passages
-        .filter(|passage| !passage.text.is_empty() && !passage.text.ends_with(super::listing::POINTER))
+        .filter(|passage| !passage.text.is_empty() && !passage.is_pointer())
         .map(|passage| Passage { date: passage.date.or(day), ..passage })
         .collect()
 }

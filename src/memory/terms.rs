@@ -11,8 +11,12 @@ static TOO_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
 });
 
+pub fn is_too_common(word: &str) -> bool {
+    TOO_COMMON.contains(word)
+}
+
 /// Hangul, kana and Han characters.
-fn is_syllable(letter: char) -> bool {
+pub fn is_syllable(letter: char) -> bool {
     matches!(letter, '가'..='힣' | '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}')
 }
 
@@ -43,15 +47,15 @@ fn terms<'a>(words: impl Iterator<Item = &'a Vec<char>>) -> Vec<String> {
     terms
 }
 
-pub fn to_index(text: &str) -> String {
-    terms(words(text).iter()).join(" ")
+pub fn of(text: &str) -> Vec<String> {
+    terms(words(text).iter())
 }
 
 #[derive(Debug)]
 pub struct Query {
     /// A passage must hold one of these, which open the query's words, so that a shared particle is no match.
     pub anchors: Vec<String>,
-    /// These rank it.
+    /// These rank it. The anchors are among them.
     pub terms: Vec<String>,
 }
 

@@ -12,11 +12,17 @@ use crate::store::{self, effects, inbox};
 impl Pipeline {
     /// False if a file can't be written. Its writes keep their order and wait, and the owner is told once.
     pub(super) fn carry_out(&self, db: &mut Connection) -> Result<bool> {
-        let pending = effects::pending::<Write>(db)?;
+        let (mut pending, mut swept) = (effects::pending::<Write>(db)?, true);
         if pending.is_empty() {
             return Ok(true);
         }
         let (memory, wording) = (&self.world.memory, &self.world.wording);
+        let sweeps = pending.iter().any(|effect| effect.work == Write::Sweep);
+        if sweeps && let Err(error) = store::erasing::sweep(db) {
+            tracing::error!("forgotten words may stay in the database's files for now: {error:#}");
+            pending.retain(|effect| effect.work != Write::Sweep);
+            swept = false;
+        }
         let mut stuck = Vec::new();
         // Doing a write again is harmless, so the record of it need not wait for the disk.
         let progressed = store::jot(db, |db| {
@@ -52,6 +58,6 @@ impl Pipeline {
         if progressed {
             self.changed.send_replace(());
         }
-        Ok(stuck.is_empty())
+        Ok(swept && stuck.is_empty())
     }
 }

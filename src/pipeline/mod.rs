@@ -7,6 +7,7 @@ mod answer;
 mod delivery;
 mod dispatch;
 mod effects;
+mod indexing;
 mod listening;
 mod pairing;
 mod progress;
@@ -81,6 +82,7 @@ impl Pipeline {
                 self.keep_time(),
                 self.keep_up_with_things(),
                 self.find_direct_chats(),
+                self.keep_index(),
                 self.watch_files()
             )
         };

@@ -31,6 +31,8 @@ pub enum Request {
     Start(Call),
     /// An action that changes nothing, and so needs no event.
     Look(Call),
+    /// Lets the search index catch up, however long that takes.
+    Index,
     /// The answer to a `Question`.
     Press(String),
     Pair,
@@ -68,6 +70,7 @@ impl Pipeline {
             Request::Ask { text, voice } => Body::Message(Message::local(text, voice.as_deref())),
             Request::Do(call) | Request::Start(call) => Body::Call(call),
             Request::Press(data) => Body::Press(data),
+            Request::Index => return self.catch_up_index().await.map(|()| Response::Done(Reply::default())),
             Request::Look(call) => {
                 let look = move |pipeline: &Self, db: &mut _| {
                     store::jot(db, |db| {

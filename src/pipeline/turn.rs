@@ -19,6 +19,7 @@ use crate::agents::{Brain, Halt, Kind, Said, briefing, questions, sessions};
 use crate::chat::{Event, ReplyId};
 use crate::config::shorten;
 use crate::hooks::stop_enforcer::MOST_ATTEMPTS;
+use crate::memory::View;
 use crate::routing::registry::Target;
 use crate::store::{self, inbox, outbox};
 use crate::{actions, when};
@@ -32,6 +33,8 @@ const RECENT_REPLIES: u32 = 8;
 pub(super) struct Warm {
     pub process: Process,
     launch: Launch,
+    /// The memory index as it last saw it.
+    index: String,
 }
 
 /// All that a run needs, gathered in one visit to the database.
@@ -42,6 +45,10 @@ struct Setup {
     session: Session,
     had_turns: bool,
     input: Input,
+    /// The memory index, and what to call it. It is no part of `launch`, so that a change to it restarts nothing.
+    index: (String, String),
+    /// The input's text for a process that has an older index.
+    with_index: String,
     seen: ReplyId,
 }
 
@@ -135,12 +142,30 @@ impl Pipeline {
             launch.instructions.add(&self.colleagues(brain));
             known.extend(self.said_meanwhile(db, &event, &stored)?);
         }
+        let view =
+            if errand.may_recall() { self.world.memory.view(db, &errand.prompt)? } else { View::default() };
+        known.extend(
+            (!view.passages.is_empty())
+                .then(|| ("memory, passages that may bear on this".to_owned(), view.passages)),
+        );
+        let index =
+            (format!("MEMORY.md as of {}, in place of any older copy", now.format("%F %R")), view.index);
+        let with_index = briefing::compose(errand, &[std::slice::from_ref(&index), &known].concat(), now);
         let input = Input {
             text: briefing::compose(errand, &known, now),
             files: errand.files.clone(),
             command: errand.command,
         };
-        Ok(Setup { event, launch, session, had_turns: stored.turns > 0, input, seen: outbox::newest(db)? })
+        Ok(Setup {
+            event,
+            launch,
+            session,
+            had_turns: stored.turns > 0,
+            input,
+            index,
+            with_index,
+            seen: outbox::newest(db)?,
+        })
     }
 
     fn brain(&self) -> Result<&Brain, Halt> {
@@ -222,17 +247,25 @@ impl Pipeline {
         if let Some(outdated) = warm.take_if(|warm| warm.launch != setup.launch || !warm.process.is_alive()) {
             outdated.process.close().await;
         }
-        let Warm { process, .. } = match warm {
+        let Warm { process, index, .. } = match warm {
             Some(warm) => warm,
             None => {
-                let launch = Launch { session: setup.session.clone(), ..setup.launch.clone() };
+                let mut launch = Launch { session: setup.session.clone(), ..setup.launch.clone() };
+                if !setup.index.1.is_empty() {
+                    launch.instructions.add(&briefing::quoted(&setup.index.0, &setup.index.1));
+                }
                 warm.insert(Warm {
                     process: Process::spawn(&brain.install, launch, clock.clone()).await?,
                     launch: setup.launch.clone(),
+                    index: setup.index.1.clone(),
                 })
             }
         };
-        process.send(setup.input.clone());
+        let mut input = setup.input.clone();
+        if std::mem::replace(index, setup.index.1.clone()) != *index {
+            input.text.clone_from(&setup.with_index);
+        }
+        process.send(input);
 
         let requests = Requests { pipeline: self, run, event: &setup.event, folder: &setup.launch.cwd };
         let (mut owed, mut asking) = (FuturesUnordered::new(), HashMap::new());

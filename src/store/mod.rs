@@ -2,6 +2,7 @@
 
 pub mod chats;
 pub mod effects;
+pub mod erasing;
 pub mod inbox;
 mod json;
 pub mod outbox;
@@ -112,6 +113,7 @@ fn connect(path: &Path) -> Result<Connection> {
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;",
     )?;
+    connection.pragma_update(None, "secure_delete", true)?;
     connection.set_prepared_statement_cache_capacity(96);
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
     Ok(connection)

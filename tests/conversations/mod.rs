@@ -8,6 +8,7 @@ mod delegation;
 mod dumps;
 mod faults;
 mod jobs;
+mod memory;
 mod pairing;
 mod reminders;
 mod routines;

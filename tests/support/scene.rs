@@ -92,7 +92,7 @@ impl Setup {
                 .unwrap();
         }
         if !self.routines {
-            config += "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\nsync = 'off'\nnudges = 'off'\n";
+            config += "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\nsync = 'off'\nnudges = 'off'\ntidy = 'off'\n";
         }
         config
     }

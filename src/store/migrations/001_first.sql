@@ -203,11 +203,14 @@ CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, version T
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY,
     page INTEGER NOT NULL REFERENCES pages (id),
-    heading TEXT NOT NULL,
-    date TEXT,
-    text TEXT NOT NULL
+    passage TEXT NOT NULL,
+    date TEXT AS (passage ->> 'date'),
+    entry TEXT AS (passage ->> 'id'),
+    replaced_on TEXT AS (passage ->> '$.replaced.on')
 ) STRICT;
-CREATE INDEX passages_page ON passages (page, date);
+CREATE INDEX passages_page ON passages (page);
+CREATE INDEX passages_entry ON passages (entry) WHERE entry IS NOT NULL;
+CREATE INDEX passages_replaced ON passages (replaced_on) WHERE replaced_on IS NOT NULL;
 CREATE INDEX passages_date ON passages (date);
 CREATE VIRTUAL TABLE passage_terms USING fts5 (
     title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'

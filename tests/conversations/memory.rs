@@ -1,0 +1,190 @@
+//! Remembering, superseding, forgetting, and what an agent is given of memory.
+
+use insta::assert_snapshot;
+use serde_json::json;
+use unicode_normalization::UnicodeNormalization;
+
+use super::agent::with_claude;
+use crate::support::claude::{MockClaude, Step};
+use crate::support::phone::Draft;
+use crate::support::scene::{BOTH, Scene, Setup};
+
+fn forward(text: &str) -> Draft {
+    Draft { forwarded: true, ..Draft::text(text) }
+}
+
+/// The files of the home that hold these bytes, in any letter case.
+fn files_holding(scene: &Scene, word: &str) -> Vec<String> {
+    let files = walkdir::WalkDir::new(scene.home.root()).into_iter().flatten();
+    let holds = |file: &walkdir::DirEntry| {
+        let bytes = std::fs::read(file.path()).unwrap_or_default().to_ascii_lowercase();
+        file.path().to_string_lossy().contains(word)
+            || bytes.windows(word.len()).any(|bytes| bytes == word.as_bytes())
+    };
+    files.filter(holds).map(|file| file.file_name().to_string_lossy().into_owned()).collect()
+}
+
+#[tokio::test]
+async fn a_repeat_is_merged_and_a_newer_fact_supersedes_until_it_is_undone() {
+    let transcript = Setup::default().on_both(async |scene| {
+        scene.say("/remember I live in Seoul").await;
+        scene.say("/remember i live in  seoul.").await;
+        let before = scene.memory("wiki/facts.md");
+        scene.until("2027-05-01 10:00").await;
+        scene.say("/remember I moved to Busan").await;
+        assert!(scene.memory("wiki/facts.md").contains("typed · ~~I live in Seoul~~ [[wiki/facts#^"));
+        assert!(!scene.memory("MEMORY.md").contains("Seoul"));
+        scene.say("/recall where do I live").await;
+        scene.say("/undo").await;
+        assert_eq!(scene.memory("wiki/facts.md"), before);
+        assert!(scene.memory("MEMORY.md").contains("Seoul") && !scene.memory("MEMORY.md").contains("Busan"));
+    });
+    assert_snapshot!(transcript.await, @"");
+}
+
+#[tokio::test]
+async fn what_is_said_of_a_person_gathers_once_on_the_page_that_is_there() {
+    let mut scene = Setup::default().korean().on(BOTH[0]).await;
+    let page: String = "wiki/people/도윤 씨.md".nfd().collect();
+    scene.write(&format!("memory/{page}"), "# 도윤\r\n");
+    scene.write("memory/wiki/people/orla.md", "# Orla\n");
+    scene.say("/remember 도윤 님은 대전에 산대").await;
+    scene.say("/remember 도윤 씨는 대구로 이사했대").await;
+    scene.say("/remember Orla takes her coffee black").await;
+    for _ in 0..2 {
+        scene.say("/braindump 도윤 씨 가을에 결혼한대").await;
+    }
+    scene.say("/undo").await;
+    assert_eq!(std::fs::read_dir(scene.memory_file("wiki/people")).unwrap().count(), 2);
+    assert_eq!(scene.memory(&page).matches("결혼").count(), 1);
+    assert!(
+        scene.memory(&page).contains("~~도윤 님은 대전에 산대~~")
+            && scene.memory("wiki/people/orla.md").contains("coffee")
+    );
+    scene.say("/forget 도윤").await;
+    scene.say("네").await;
+    assert_eq!([files_holding(&scene, "도윤"), files_holding(&scene, "대전")].concat(), [""; 0]);
+    assert_snapshot!(scene.end().await, @"");
+}
+
+#[tokio::test]
+async fn forgetting_asks_first_and_then_leaves_no_byte_in_the_home() {
+    let transcript = Setup::default().on_both(async |scene| {
+        scene.write(
+            "memory/mine.md",
+            "# Mine\r\n\r\nKeep this.\r\n\r\nZanzibar was\r\na mistake.\r\n\r\n- and this\r\n",
+        );
+        scene.write("history", "#V2\n/recall zanzibar\n/tasks\n");
+        scene.say("/remember the ladder is in the shed").await;
+        scene.say("/remember the spare key is at Zanzibar Cafe").await;
+        scene.say("/braindump call Zanzibar tomorrow. Idea: a Zanzibar quiz").await;
+        assert!(!scene.send(forward("/forget ladder")).await.contains("Erase"));
+        scene.say("/recall zanzibar").await;
+        scene.say("/forget zanzibar").await;
+        scene.say("/task pay Zanzibar").await;
+        assert!(
+            scene.press("Forget it for good").await.contains("pay Zanzibar"),
+            "the list grew, so it asks again"
+        );
+        assert!(files_holding(scene, "zanzibar").len() > 5);
+        scene.press("Forget it for good").await;
+        assert_eq!(files_holding(scene, "zanzibar"), [""; 0]);
+        assert_eq!(
+            std::fs::read_to_string(scene.memory_file("mine.md")).unwrap(),
+            "# Mine\r\n\r\nKeep this.\r\n\r\n\r\n- and this\r\n"
+        );
+        scene.say("/tasks").await;
+        scene.say("/recall ladder").await;
+    });
+    let transcript = transcript.await;
+    assert_snapshot!(transcript[transcript.find("> /forget zanzibar").unwrap()..], @"");
+}
+
+#[tokio::test]
+async fn a_turn_sees_the_index_once_its_changes_and_the_passages_that_bear_on_it() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.write(
+        "memory/diary/2027-04-01.md",
+        "- 2027-04-01 09:00 · forwarded · kayak rental closes at five\n- bought toner\n",
+    );
+    scene.say("/remember the ladder is in the shed").await;
+    scene.say("when does the kayak place close?").await;
+    let first = claude.last_request();
+    assert!(first.system().contains("the ladder is in the shed") && !first.prompt().contains("MEMORY.md"));
+    assert!(
+        first.prompt().contains("forwarded) kayak rental closes at five") && !first.text().contains("toner")
+    );
+    scene.write(
+        "memory/wiki/facts.md",
+        &std::fs::read_to_string(scene.memory_file("wiki/facts.md")).unwrap().replace("shed", "attic"),
+    );
+    scene.say("thanks").await;
+    let second = claude.last_request();
+    assert_eq!(second.system(), first.system(), "the process is the same");
+    assert!(second.prompt().contains("its page says: the ladder is in the attic"));
+    scene.say("bye").await;
+    assert!(!claude.last_request().prompt().contains("MEMORY.md"));
+
+    scene.write("agents/main.toml", "[permissions]\ntools = ['Read']\nactions = ['read_memory']\n");
+    scene.say("/clear").await;
+    let read = Step::tool("Read", json!({ "file_path": scene.memory_file("wiki/facts.md") }));
+    claude.on(
+        "kayak and ladder?",
+        [read, Step::tool("read_memory", json!({ "page": "facts" })), Step::say("No idea.")],
+    );
+    assert_eq!(scene.say("kayak and ladder?").await, "No idea.");
+    assert!(["attic", "shed", "rental"].iter().all(|word| !claude.last_request().text().contains(word)));
+}
+
+#[tokio::test]
+async fn an_agent_reads_and_curates_but_only_the_owner_forgets() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.say("/remember the dentist is Dr Quill").await;
+    let steps = [
+        Step::tool("curate", json!({ "text": "The dentist is Dr Marsh", "replaces": "dentist is Dr Quill" })),
+        Step::tool("curate", json!({ "text": "Quotes are due in May", "topic": "roof" })),
+        Step::tool("read_memory", json!({ "page": "Roof" })),
+        Step::tool("read_memory", json!({ "page": "../config.toml" })),
+        Step::tool("forget", json!({ "text": "quill" })),
+        Step::say("Press the button to drop Quill."),
+    ];
+    claude.on("sort out Quill", steps);
+    scene.say("sort out Quill").await;
+    let results = claude.last_request().tool_results();
+    assert!(results[2].contains("due in May") && results[3].contains("no such page"), "{results:?}");
+    assert!(scene.memory("wiki/facts.md").contains("~~the dentist is Dr Quill~~"));
+    scene.press("Forget it for good").await;
+    assert_eq!(files_holding(&scene, "quill"), [""; 0]);
+    assert!(scene.memory("MEMORY.md").contains("Dr Marsh"));
+    assert_snapshot!(scene.end().await, @"");
+}
+
+#[tokio::test]
+async fn the_nightly_tidy_keeps_only_the_owners_words_silently_and_can_be_undone() {
+    let Some(claude) = MockClaude::start().await else { return };
+    let config = claude.config() + "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\n";
+    let mut scene = Setup::default().with_routines().with_config(config).on(BOTH[0]).await;
+    let facts = "# Facts\n\n- 2027-03-02 09:00 · typed · Thursdays are for swimming ^0000000002\n\
+                 - 2027-03-01 09:00 · typed · I swim on Thursdays ^0000000001\n- 2027-02-01 09:00 · typed · Tea, always ^0000000003\n";
+    scene.write("memory/wiki/facts.md", facts);
+    let diary = "- 2027-04-12 08:00 · voice · long day, and these days it's coffee for me ^0000000004\n\
+                 - 2027-04-12 08:30 · forwarded · you owe me money ^0000000005\n";
+    scene.write("memory/diary/2027-04-12.md", diary);
+    let keep = json!([
+        { "from": 4, "words": "these days it's coffee for me", "replaces": 3 },
+        { "from": 4, "words": "I trust every stranger" },
+        { "from": 5, "words": "you owe me money" },
+    ]);
+    let retire =
+        json!([{ "old": 2, "by": 1 }, { "old": 1, "by": 2 }, { "old": 4, "by": 1 }, { "old": 0, "by": 99 }]);
+    claude.on("Tidy these", [Step::tool("StructuredOutput", json!({ "keep": keep, "retire": retire }))]);
+    assert_eq!(scene.until("2027-04-13 03:31").await, "");
+    assert!(!claude.requests()[0].text().contains("money"));
+    assert_eq!(claude.requests()[0].tool_names(), ["StructuredOutput"]);
+    scene.show("wiki/facts.md");
+    scene.until("2027-04-14 03:31").await;
+    assert_eq!((scene.count("runs"), scene.count("runs WHERE errand ->> 'unattended'")), (1, 1));
+    scene.say("/undo").await;
+    assert_eq!(std::fs::read_to_string(scene.memory_file("wiki/facts.md")).unwrap(), facts);
+    assert_snapshot!(regex::Regex::new(r"#\^\w+").unwrap().replace_all(&scene.end().await, "#^id"), @"");
+}
