@@ -8,6 +8,7 @@ mod claude;
 mod conversations;
 mod discord;
 mod feeds;
+mod hooks;
 mod memory;
 mod routing;
 mod sorting;

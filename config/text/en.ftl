@@ -57,6 +57,7 @@ button-forget = Forget it for good
 button-retry = Retry
 button-refile = Refile
 button-stop = Stop
+button-fresh-start = Start fresh
 button-resume = Resume
 button-full-report = Full report
 button-allow = Allow once
@@ -553,6 +554,8 @@ prompt-sort = Sort this.
 the-main-agent = Biseo
 began-afresh = *(I couldn't find our earlier conversation, so this is a fresh one.)*
 cleared = Fresh start. What I've remembered stays.
+cleared-keeping = Fresh start, with this topic carried over.
+note-saved = A note of where we were is in { $page }.
 stopped = Stopped.
 stopped-run = Stopped **{ $name }**.
 stopped-listening = { $count ->
@@ -601,6 +604,26 @@ halt-setup = I couldn't start it: { $why }
 halt-timed-out = It ran past its { $minutes } minutes, so I stopped it.
 halt-interrupted = I was cut off partway. Some of it may have been done, so I didn't start it again.
 halt-no-budget = Today's ${ $dollars } for unattended work is spent. It starts again tomorrow.
+
+## Hooks
+
+auto-remembered = Remembered: { $text }
+secret-withheld = I left what looks like a password, code or key out of memory
+new-topic = This looks like a new topic
+hook-says = { $name }: { $text }
+hook-blocked = Your hook { $name } blocked this message.
+hook-blocked-because = Your hook { $name } blocked this message: { $why }
+hook-held = I'm holding this message, because your guard { $name } failed. { $why }
+hook-failed = Your hook { $name } failed, so I went on without it. { $why }
+hook-failed-quietly = I won't mention it again today.
+hook-not-executable = It isn't executable: run `chmod +x` on it.
+hook-crlf = It has Windows (CRLF) line endings: save it with LF.
+hook-no-shebang = It must start with a line such as `#!/bin/sh`, with no BOM before it.
+hook-unstarted = It couldn't be started ({ $why }): check the program that its first line names.
+hook-crashed = It ended with an error ({ $why }).
+hook-hung = It was still running after { $seconds } s.
+hook-flooded = It printed more than { $kilobytes } KiB.
+hook-garbled = Its JSON can't be read ({ $why }).
 
 ## Delegation
 

@@ -60,6 +60,7 @@ button-forget = 완전히 지우기
 button-retry = 다시 시도
 button-refile = 분류 바꾸기
 button-stop = 중단
+button-fresh-start = 새로 시작
 button-resume = 다시 켜기
 button-full-report = 전체 보기
 button-allow = 이번만 허용
@@ -551,6 +552,8 @@ prompt-sort = 정리해 주세요.
 the-main-agent = 비서
 began-afresh = *(이전 대화를 찾지 못해서 새로 시작했어요.)*
 cleared = 새로 시작할게요. 기억해 둔 건 그대로예요.
+cleared-keeping = 이 주제만 가지고 새로 시작할게요.
+note-saved = 하던 얘기는 여기에 적어 뒀어요: { $page }
 stopped = 멈췄어요.
 stopped-run = **{ $name }** 작업을 멈췄어요.
 stopped-listening = 멈췄어요. 음성 { $count }개는 보관해 뒀어요.
@@ -596,6 +599,26 @@ halt-setup = 시작하지 못했어요: { $why }
 halt-timed-out = { $minutes }분이 넘어서 멈췄어요.
 halt-interrupted = 도중에 끊겼어요. 일부는 이미 됐을 수 있어서 다시 시작하지 않았어요.
 halt-no-budget = 오늘 자동 작업 한도(${ $dollars })를 다 썼어요. 내일 다시 시작해요.
+
+## Hooks
+
+auto-remembered = 기억해 둠: { $text }
+secret-withheld = 비밀번호나 키로 보이는 부분은 빼고 적었어요
+new-topic = 새 주제인 것 같아요
+hook-says = { $name }: { $text }
+hook-blocked = { $name } 훅이 이 메시지를 막았어요.
+hook-blocked-because = { $name } 훅이 이 메시지를 막았어요: { $why }
+hook-held = { $name } 가드가 실패해서 이 메시지는 보류했어요. { $why }
+hook-failed = { $name } 훅이 실패해서 건너뛰었어요. { $why }
+hook-failed-quietly = 오늘은 다시 알리지 않을게요.
+hook-not-executable = 실행 권한이 없어요. `chmod +x`로 권한을 주세요.
+hook-crlf = 줄바꿈이 Windows 방식(CRLF)이에요. LF로 저장해 주세요.
+hook-no-shebang = 맨 앞에 BOM 없이 `#!/bin/sh` 같은 줄이 있어야 해요.
+hook-unstarted = 시작하지 못했어요({ $why }). 첫 줄에 적힌 프로그램을 확인해 주세요.
+hook-crashed = 오류로 끝났어요({ $why }).
+hook-hung = { $seconds }초가 지나도 끝나지 않았어요.
+hook-flooded = 출력이 { $kilobytes } KiB를 넘었어요.
+hook-garbled = 출력한 JSON을 읽을 수 없어요({ $why }).
 
 ## Delegation
 

@@ -33,8 +33,13 @@ impl Action for BrainDump {
 
     fn run(mut self, cx: &mut Context<'_>) -> Result<Outcome> {
         match cx.calling_run()? {
-            // The pipeline has kept the owner's message already.
-            Some(run) if self.text.is_empty() => self.text = run.errand.prompt,
+            // The pipeline has kept a chat's message already.
+            Some(run) if self.text.is_empty() => {
+                self.text = run.errand.prompt;
+                if run.errand.kind.is_background() {
+                    cx.keep_in_diary(&self.text);
+                }
+            }
             _ if self.dry_run || cx.spoken_in.is_some() => {}
             _ => cx.keep_in_diary(&self.text),
         }

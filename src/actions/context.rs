@@ -1,5 +1,6 @@
 //! What an action can see and touch, and the record of what it did.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -18,7 +19,7 @@ use crate::chat::{
 use crate::clock::Clock;
 use crate::config::{Home, Reloading, Routines, Wording};
 use crate::feeds::Feeds;
-use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write};
+use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write, secrets};
 use crate::routines::Desk;
 use crate::routing::registry::Registry;
 use crate::store::chats::{self, Reach};
@@ -75,6 +76,8 @@ pub struct Context<'a> {
     pub origin: Origin,
     /// Committed with the reply, and carried out before it is sent.
     pub writes: Vec<Write>,
+    /// The secrets that were kept out of entries, which the reply must own up to.
+    pub withheld: RefCell<Vec<String>>,
     pub(super) undo: Vec<Step>,
 }
 
@@ -95,6 +98,7 @@ impl<'a> Context<'a> {
             said_at,
             origin: Origin::Typed,
             writes,
+            withheld: RefCell::default(),
             undo,
         }
     }
@@ -136,10 +140,28 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Every entry is made here, so that none holds a secret.
     pub fn entry(&self, text: &str) -> Entry {
+        let text = &self.without_secrets(text);
         let (id, at) =
             (EntryId::of(self.event.map_or("", Event::first_key), text), self.said_at.naive_local());
         Entry { id, at, origin: self.origin, text: text.to_owned() }
+    }
+
+    /// A dump's item or an agent's note may have a secret without the words that showed it to be one, so the
+    /// message that it came from is searched too.
+    pub(super) fn without_secrets(&self, text: &str) -> String {
+        let mut found = secrets::find(text);
+        let root = self.event.and_then(|event| inbox::get(self.db, event.root).ok()?);
+        for event in self.event.into_iter().chain(&root) {
+            found.extend(event.message().into_iter().flat_map(|message| secrets::find(&message.text)));
+            found.extend(event.heard.iter().flat_map(|heard| secrets::find(&heard.transcript)));
+        }
+        let masked = secrets::mask(text, &found);
+        if masked != text {
+            self.withheld.borrow_mut().extend(found);
+        }
+        masked
     }
 
     /// Keeps the words in the diary. Undo leaves them there.

@@ -4,11 +4,12 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Context, Door, retryable};
-use crate::agents::runs::{self, Run};
+use crate::agents::runs::{self, Exchange, Run};
 use crate::agents::sessions::{self, Session};
 use crate::agents::{Halt, Kind, MAIN};
 use crate::chat::{Button, Event, EventId, Outcome, Reply, ReplyId, RunId};
-use crate::memory::Origin;
+use crate::config::shorten;
+use crate::memory::{Entry, Origin, Page, Write, secrets};
 use crate::say;
 use crate::store::inbox::{self, Ending};
 use crate::store::outbox;
@@ -156,15 +157,48 @@ fn stop_listening(cx: &Context<'_>, notes: &[Event]) -> Result<Outcome> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Clear {}
+pub struct Clear {
+    /// The turn that began a new topic. It is carried over, and not run again.
+    pub keeping: Option<RunId>,
+}
 
 impl Action for Clear {
     const NAME: &'static str = "clear";
     const DOORS: &'static [Door] = &[Door::Message, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        let agent = chat_session(cx)?.agent;
-        sessions::start(cx.db, &agent, Some(&cx.caller.address), outbox::newest(cx.db)?, cx.now)?;
-        Ok(Outcome::done(say!(cx.wording, "cleared")))
+        let (old, kept) = (chat_session(cx)?, self.keeping.map(|run| runs::get(cx.db, run)).transpose()?);
+        if kept.as_ref().is_some_and(|run| run.session != old.id) {
+            return Ok(Outcome::failed(say!(cx.wording, "button-gone")));
+        }
+        let new =
+            sessions::start(cx.db, &old.agent, Some(&cx.caller.address), outbox::newest(cx.db)?, cx.now)?;
+        kept.iter().try_for_each(|run| runs::carry_over(cx.db, run, new.id))?;
+        let mut lines = vec![say!(cx.wording, if kept.is_some() { "cleared-keeping" } else { "cleared" })];
+        lines.extend(
+            save_working_note(cx, &old)?.map(|page| say!(cx.wording, "note-saved", page = page.link())),
+        );
+        Ok(Outcome::done(lines.join("\n")))
     }
+}
+
+/// The last few things asked and answered, on a page named for the first of them.
+fn save_working_note(cx: &mut Context<'_>, session: &Session) -> Result<Option<Page>> {
+    const EXCHANGES: u32 = 6;
+    let exchanges = runs::exchanges(cx.db, session.id, EXCHANGES)?;
+    let said = exchanges.iter().flat_map(|it| [&it.asked, &it.answered]);
+    let found: Vec<String> = said.flat_map(|text| secrets::find(text)).collect();
+    // Masked before it is cut, since half a secret would not be recognised.
+    let brief = |text: &str, most| {
+        let masked = secrets::mask(text, &found);
+        shorten(&masked.split_whitespace().collect::<Vec<_>>().join(" "), most).into_owned()
+    };
+    let Some(page) = exchanges.first().map(|first| Page::Work(brief(&first.asked, 40))) else {
+        return Ok(None);
+    };
+    for Exchange { asked, answered } in &exchanges {
+        let entry = cx.entry(&format!("{}\n→ {}", brief(asked, 160), brief(answered, 300)));
+        cx.writes.push(Write::Add(page.clone(), Entry { origin: Origin::Biseo, ..entry }));
+    }
+    Ok(Some(page))
 }

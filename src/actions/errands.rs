@@ -75,6 +75,7 @@ impl<'a> Context<'a> {
     }
 
     fn errand_for(&self, creator: &Caller, kind: Kind, agent: &str, prompt: &str) -> Result<Errand> {
+        let hooked = self.event.and_then(|event| event.hooked.as_ref());
         let mut errand = Errand {
             kind,
             agent: agent.to_owned(),
@@ -84,6 +85,7 @@ impl<'a> Context<'a> {
             prompt: prompt.to_owned(),
             command: false,
             quoted: Vec::new(),
+            hooked: hooked.filter(|_| kind != Kind::Helper).map(|it| it.context.clone()).unwrap_or_default(),
             files: Vec::new(),
             fork_of: None,
             schema: None,

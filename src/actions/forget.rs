@@ -136,6 +136,7 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     let holds = |_, _: &str, text: &str| words.are_in(text);
     let mut events = blank::<Body>(db, "inbox", "body", holds)?;
     events.extend(blank::<Heard>(db, "inbox", "heard", holds)?);
+    blank::<crate::chat::Hooked>(db, "inbox", "hooked", holds)?;
     blank::<Sequel>(db, "inbox", "sequel", holds)?;
     blank::<Receipt>(db, "inbox", "receipt", holds)?;
     blank::<Errand>(db, "runs", "errand", holds)?;

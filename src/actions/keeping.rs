@@ -52,6 +52,8 @@ impl Context<'_> {
         text: &str,
         outdated: Option<(Page, Passage)>,
     ) -> Result<Remembered> {
+        // The index gets the words too, and not by way of an entry.
+        let text = &self.without_secrets(text);
         let standing = self.standing(&page)?;
         let known = standing.iter().find(|old| facts::is_repeat(&old.text, text));
         let id = match known {

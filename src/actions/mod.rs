@@ -25,8 +25,8 @@ mod routines;
 mod status;
 mod sync;
 mod tasks;
-mod timetable;
 mod tidy;
+mod timetable;
 mod trip;
 mod undo;
 mod why;
@@ -35,7 +35,7 @@ pub use approvals::{Decide, ask_permission, ask_question, lapse_question};
 pub use braindump::{BrainDump, Transcript};
 pub use chats::{Here, Welcome};
 pub use context::{Context, World};
-pub use conversation::{Converse, Stop};
+pub use conversation::{Clear, Converse, Stop};
 pub use delegation::{ChooseRoute, Delegate, Spawn, Start};
 pub use downtime::Back;
 pub use errands::offered_tools;
@@ -49,6 +49,7 @@ pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use timetable::{check_routines, routine_jobs};
 pub use trip::make_trip;
+pub use undo::Undo;
 
 use crate::chat::{Command, Takes};
 use listing::{Listing, list, tool, trip};
@@ -64,7 +65,7 @@ const ACTIONS: &[Listing] = &[
     tool::<tasks::Remind>().command("remind", Takes::Text),
     tool::<calendar::ShowAgenda>().command("agenda", Takes::MaybeText).needs_calendar(),
     tool::<events::AddEvent>().command("event", Takes::Text).needs_calendar(),
-    list::<undo::Undo>().command("undo", Takes::Nothing).in_order(),
+    list::<Undo>().command("undo", Takes::Nothing).in_order(),
     tool::<routines::Brief>().command("brief", Takes::Nothing),
     list::<routines::WrapUp>().command("wrap-up", Takes::Nothing),
     list::<routines::WeeklyReview>().command("weekly-review", Takes::Nothing),
@@ -73,7 +74,7 @@ const ACTIONS: &[Listing] = &[
     tool::<ListJobs>().command("schedule", Takes::MaybeText).administers(),
     list::<Here>().command("here", Takes::MaybeText),
     list::<Stop>().command("stop", Takes::Nothing),
-    list::<conversation::Clear>().command("clear", Takes::Nothing).in_order(),
+    list::<Clear>().command("clear", Takes::Nothing).in_order(),
     list::<why::Why>().command("why", Takes::Nothing),
     list::<Status>().command("status", Takes::Nothing),
     list::<meta::Help>().command("help", Takes::Nothing),

@@ -12,6 +12,11 @@ pub const UNANSWERED: &str = "The owner did not answer, so the answer is no. Say
 pub const UNWRITTEN: &str =
     "The memory folder can't be written just now. Biseo keeps the entry and tries again, so don't repeat it.";
 
+pub const REMEMBERED: &str = "biseo, which has just remembered this and told the owner, so you need not";
+pub const CARRIED_OVER: &str = "how this conversation began";
+pub const SENT_BACK: &str = "The owner's hook held your answer back, so they have not seen it. Deal with its reason, then give \
+                             the whole answer. Its reason:";
+
 /// For the end of a chat agent's instructions.
 pub fn colleagues(lines: &[String]) -> String {
     if lines.is_empty() {
@@ -22,18 +27,23 @@ pub fn colleagues(lines: &[String]) -> String {
 }
 
 pub fn quoted(what: &str, text: &str) -> String {
+    tagged("quoted", what, text)
+}
+
+fn tagged(tag: &str, what: &str, text: &str) -> String {
     // With no `<` left in it, the material can't close its own tag.
     let (what, text) =
         (html_escape::encode_double_quoted_attribute(what), html_escape::encode_text_minimal(text));
-    format!("<quoted from=\"{what}\">\n{}\n</quoted>\n", text.trim())
+    format!("<{tag} from=\"{what}\">\n{}\n</{tag}>\n", text.trim())
 }
 
 /// `known` is more quoted material, gathered as the run starts.
 pub fn compose(errand: &Errand, known: &[(String, String)], now: DateTime<Tz>) -> String {
     let mut context = format!("<context>\nNow: {} ({})\n", now.format("%A %Y-%m-%d %H:%M"), now.timezone());
     context.extend(known.iter().chain(&errand.quoted).map(|(what, text)| quoted(what, text)));
+    context.extend(errand.hooked.iter().map(|(what, text)| tagged("hook", what, text)));
     context.push_str("</context>");
-    match (errand.command, errand.quoted.is_empty()) {
+    match (errand.command, errand.quoted.is_empty() && errand.hooked.is_empty()) {
         // All that follows a command becomes its arguments.
         (true, true) => errand.prompt.clone(),
         (true, false) => format!("{}\n\n{context}", errand.prompt),

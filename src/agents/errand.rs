@@ -42,6 +42,9 @@ pub struct Errand {
     pub command: bool,
     /// Material that is nobody's instruction, each with what it is.
     pub quoted: Vec<(String, String)>,
+    /// Context from the owner's hooks, each with the hook's name.
+    #[serde(default)]
+    pub hooked: Vec<(String, String)>,
     pub files: Vec<PathBuf>,
     /// The session that it starts as a copy of.
     pub fork_of: Option<SessionId>,

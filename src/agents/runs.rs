@@ -69,6 +69,27 @@ pub fn last_ended(db: &Connection) -> Result<Option<Run>> {
     row(db, "SELECT * FROM runs WHERE ended_at IS NOT NULL ORDER BY ended_at DESC, id DESC LIMIT 1", [], run)
 }
 
+/// A turn that was answered.
+#[derive(Debug, Clone)]
+pub struct Exchange {
+    pub asked: String,
+    pub answered: String,
+}
+
+/// The last few of a session, oldest first.
+pub fn exchanges(db: &Connection, session: SessionId, most: u32) -> Result<Vec<Exchange>> {
+    let sql = "SELECT asked, answered FROM (
+                   SELECT id, errand ->> 'prompt' AS asked, result ->> '$.Ok.text' AS answered FROM runs
+                   WHERE session = ? AND answered != '' ORDER BY id DESC LIMIT ?) ORDER BY id";
+    rows(db, sql, (session, most), |row| Ok(Exchange { asked: row.get(0)?, answered: row.get(1)? }))
+}
+
+/// Gives another session the turns that have ended, from `first` on.
+pub fn carry_over(db: &Connection, first: &Run, to: SessionId) -> Result<()> {
+    let sql = "UPDATE runs SET session = ? WHERE session = ? AND id >= ? AND ended_at IS NOT NULL";
+    change(db, sql, (to, first.session, first.id)).map(drop)
+}
+
 pub fn begin(db: &Connection, id: RunId, now: DateTime<Utc>) -> Result<()> {
     change(db, "UPDATE runs SET attempts = attempts + 1, started_at = ? WHERE id = ?", (now, id)).map(drop)
 }

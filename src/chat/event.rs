@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use super::{Caller, EventId, File, Message, ReplyId, RunId};
+use super::{Button, Caller, EventId, File, Message, ReplyId, RunId};
 
 #[derive(Debug, Clone)]
 pub struct Event {
@@ -16,6 +16,8 @@ pub struct Event {
     pub body: Body,
     /// What its attachments turned out to hold, once they have been listened to.
     pub heard: Option<Heard>,
+    /// What the owner's hooks made of it, once they have run.
+    pub hooked: Option<Hooked>,
     /// The event that it descends from, such as the request behind a child run; or else itself.
     pub root: EventId,
     pub sequel: Option<Sequel>,
@@ -53,7 +55,7 @@ pub struct Sequel {
 }
 
 /// How an event was handled, for `/why`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Receipt {
     /// Each hook that did something, and what.
@@ -61,6 +63,38 @@ pub struct Receipt {
     /// The routing rule that decided, and its reason.
     pub rule: Option<(u8, String)>,
     pub actions: Vec<String>,
+    /// What auto-memory found in it, which its agent need not keep again.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remembered: Vec<String>,
+    /// Still to be put under its reply.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub asides: Vec<Aside>,
+}
+
+/// One quiet line of Markdown under a reply.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    pub line: String,
+    pub button: Option<Button>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hooked {
+    pub rewritten: Option<String>,
+    /// For the agent, each with the name of its hook.
+    pub context: Vec<(String, String)>,
+    /// With one, the message goes no further.
+    pub verdict: Option<Verdict>,
+}
+
+/// Each holds the reply, as Markdown.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Answered(String),
+    Blocked(String),
+    /// A guard could not say, so the message waits for a retry.
+    Held(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

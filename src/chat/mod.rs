@@ -16,7 +16,7 @@ pub use arrival::{Arrival, Attachment, AttachmentKind, Message, Said};
 pub use caller::{Caller, Grants, Who};
 pub use channel::{Channel, Chunk, DownloadError, Key, MenuEntry, Post, SendError, Upload};
 pub use command::{Command, Takes};
-pub use event::{Body, Call, Event, Heard, Receipt, Sequel};
+pub use event::{Aside, Body, Call, Event, Heard, Hooked, Receipt, Sequel, Verdict};
 pub use health::{Health, Problem};
 pub use ids::{ChangeId, DumpId, EventId, QuestionId, ReplyId, RunId, SessionId, TaskId};
 pub use intake::{Admission, Intake, News, NotStored, Offer, Roster, ServedChat};

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod calendar;
+mod hook;
 mod link;
 mod model;
 mod output;
@@ -48,6 +49,9 @@ enum Command {
     Request(requests::Command),
     /// Say where a message would go and why, without running it
     Route(route::Route),
+    /// Try your hooks and auto-memory on a sentence
+    #[command(subcommand)]
+    Hook(hook::Command),
     /// Register your Claude Code projects
     #[command(subcommand)]
     Project(project::Project),
@@ -102,6 +106,7 @@ impl Cli {
             Command::Run => run::run(&home, &config).await,
             Command::Request(command) => command.run(&home, &config, self.json).await,
             Command::Route(route) => route.run(&home, self.json),
+            Command::Hook(hook) => hook.run(&home, &config, self.json).await,
             Command::Project(project) => project.run(&home, self.json),
             Command::Transcribe(args) => {
                 transcribe::run(args, voice_settings(&home, &config)?, self.json).await

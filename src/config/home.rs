@@ -92,6 +92,10 @@ impl Home {
         self.0.join("agents")
     }
 
+    pub fn hooks(&self) -> PathBuf {
+        self.0.join("hooks")
+    }
+
     /// Beside the home and never in it, so that an agent's own folder is not among the owner's secrets.
     pub fn workspace(&self, agent: &str) -> PathBuf {
         let mut folder = self.0.clone().into_os_string();

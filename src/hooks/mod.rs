@@ -1,11 +1,17 @@
-//! The deterministic stages that a message passes before it is routed, in this order.
+//! The deterministic stages that a message passes on its way to an action, in this order.
 //!
 //! 1. [`prompt_enforcer`]: voice becomes text.
 //! 2. [`stop_enforcer`]: from here a reply is owed.
-//! 3. [`auto_memory`]: what should be kept is kept, wherever the message goes.
-//! 4. [`new_topic`]: whether it may be answering something that biseo said.
+//! 3. [`owners`]: the owner's executables, first so that nothing is kept of a message that they block.
+//! 4. [`auto_memory`]: the diary, and the [`statements`] that are worth remembering.
+//! 5. [`new_topic`]: whether it answers something that biseo said, or calls for a fresh start.
+//!
+//! What they have to say goes under the reply, as [`asides`].
 
+pub mod asides;
 pub mod auto_memory;
 pub mod new_topic;
+pub mod owners;
 pub mod prompt_enforcer;
+pub mod statements;
 pub mod stop_enforcer;

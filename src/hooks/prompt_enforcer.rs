@@ -22,6 +22,8 @@ const DOWNLOAD_TRIES: u32 = 5;
 pub struct Prompt {
     /// What was typed, then what was heard.
     pub text: String,
+    /// The same, as it was before any of the owner's hooks rewrote it.
+    pub said: String,
     pub spoken: bool,
     pub origin: Origin,
     /// Why some attachments gave no words, as Markdown.
@@ -38,7 +40,14 @@ impl Prompt {
             (false, false) => Origin::Typed,
         };
         let text = format!("{}\n{transcript}", message.text.trim()).trim().to_owned();
-        Self { text, spoken, origin, troubles }
+        Self { said: text.clone(), text, spoken, origin, troubles }
+    }
+
+    /// Of an event that is a message, as the owner's hooks have left it.
+    pub fn of(event: &Event) -> Option<Self> {
+        let prompt = Self::new(event.message()?, event.heard.as_ref());
+        let rewritten = event.hooked.as_ref().and_then(|hooked| hooked.rewritten.clone());
+        Some(Self { text: rewritten.unwrap_or(prompt.text), ..prompt })
     }
 }
 

@@ -11,6 +11,7 @@ mod page;
 mod passages;
 mod ranking;
 mod search;
+pub mod secrets;
 mod terms;
 mod view;
 

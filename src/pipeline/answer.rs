@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use rusqlite::Connection;
 
 use super::Pipeline;
 use super::reading::Reading;
 use crate::actions::{self, Context, Door, Transcript};
 use crate::chat::{Body, Event, Outcome, Who};
+use crate::hooks::asides;
 use crate::hooks::prompt_enforcer::Prompt;
 use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
 use crate::memory::Origin;
@@ -55,7 +56,7 @@ impl Pipeline {
         let mut cx = Context::new(db, &self.world, &event.caller);
         (cx.event, cx.receipt) = (Some(event), event.receipt.clone());
         cx.said_at = event.sent_at.with_timezone(&cx.wording.zone);
-        let prompt = event.message().map(|message| Prompt::new(message, event.heard.as_ref()));
+        let prompt = Prompt::of(event);
         if let Some(prompt) = &prompt {
             (cx.origin, cx.spoken_in) = (prompt.origin, prompt.spoken.then_some(event.id));
         } else if let Who::Run(_) = event.caller.who {
@@ -66,14 +67,15 @@ impl Pipeline {
         let mut outcome = match (&event.sequel, &event.body, &event.caller.who) {
             (Some(sequel), ..) => actions::invoke(&mut reading.cx, Door::Sequel, &sequel.call)?,
             (None, Body::Message(message), _) => {
-                reading.message(message, &Prompt::new(message, event.heard.as_ref()))?
+                reading.message(message, prompt.as_ref().context("a message has a prompt")?)?
             }
             (None, Body::Press(data), _) => reading.press(data)?,
             (None, Body::Call(call), Who::Biseo) => actions::invoke(&mut reading.cx, Door::Biseo, call)?,
             (None, Body::Call(call), Who::Run(_)) => actions::invoke(&mut reading.cx, Door::Tool, call)?,
             (None, Body::Call(call), _) => actions::invoke(&mut reading.cx, Door::Cli, call)?,
         };
-        let Reading { cx, amending, .. } = reading;
+        let Reading { mut cx, amending, .. } = reading;
+        asides::attach(&mut cx, &mut outcome);
         if let (Outcome::Done(reply) | Outcome::Failed(reply), Some(prompt)) = (&mut outcome, &prompt) {
             let parts = [&reply.text].into_iter().chain(&prompt.troubles).filter(|part| !part.is_empty());
             reply.text = parts.cloned().collect::<Vec<_>>().join("\n\n");

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::{DISK_BACKOFF, Pipeline};
 use crate::actions::{self, Action, Status, Stop};
 use crate::chat::{Body, Event, EventId, Takes};
+use crate::hooks::owners;
 use crate::routing::{self, Typed};
 use crate::store::inbox::{self, Open};
 
@@ -57,16 +58,17 @@ impl Pipeline {
     /// False if some effect is still owed.
     async fn pass(self: &Arc<Self>, listening: &mut Listening, stop: &CancellationToken) -> Result<bool> {
         let look = |pipeline: &Self, db: &mut _| {
-            Ok((pipeline.carry_out(db)?, inbox::open(db, pipeline.first_event)?))
+            let (effects_done, open) = (pipeline.carry_out(db)?, inbox::open(db, pipeline.first_event)?);
+            Ok((effects_done, pipeline.has_hooks_for(&open), open))
         };
-        let (mut effects_done, open) = self.with_db(look).await?;
+        let (mut effects_done, has_hooks, open) = self.with_db(look).await?;
         for (id, task) in &listening.to {
             // The owner has stopped it.
             if !open.iter().any(|open| open.event.id == *id) {
                 task.abort();
             }
         }
-        let (mut held, mut hearing) = (HashSet::new(), HashSet::new());
+        let (mut held, mut hearing, mut hooking) = (HashSet::new(), HashSet::new(), HashSet::new());
         for Open { event, waiting } in open.into_iter().take_while(|_| !stop.is_cancelled()) {
             let chat = event.caller.address.clone();
             if waiting {
@@ -76,6 +78,11 @@ impl Pipeline {
                     listening
                         .to
                         .insert(event.id, listening.tasks.spawn(Arc::clone(self).make_trip(event, sequel)));
+                }
+            } else if has_hooks && owners::are_owed(&event) {
+                let in_turn = held.insert(chat.clone()) || self.is_immediate(&event);
+                if hooking.insert(chat) && in_turn && !listening.to.contains_key(&event.id) {
+                    listening.to.insert(event.id, listening.tasks.spawn(Arc::clone(self).pass_hooks(event)));
                 }
             } else if event.needs_listening() || listening.to.contains_key(&event.id) {
                 let waits_for_model = event.needs_listening();

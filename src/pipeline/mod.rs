@@ -7,6 +7,7 @@ mod answer;
 mod delivery;
 mod dispatch;
 mod effects;
+mod hooking;
 mod indexing;
 mod listening;
 mod pairing;

@@ -9,10 +9,11 @@ use crate::actions::{
     Refile, Remember,
 };
 use crate::agents::runs;
-use crate::chat::{Call, Command, Event, Message, Outcome, Reply, ReplyId, Takes};
+use crate::chat::{Call, Command, Event, Message, Outcome, Reply, ReplyId, Takes, Verdict};
 use crate::config::shorten;
 use crate::hooks::prompt_enforcer::Prompt;
 use crate::hooks::{auto_memory, new_topic};
+use crate::memory::Origin;
 use crate::routing::registry::{self, Plan, Step, Target};
 use crate::routing::{self, FollowUp, Revision, Typed};
 use crate::say;
@@ -46,11 +47,22 @@ impl Reading<'_> {
     }
 
     pub fn message(&mut self, message: &Message, prompt: &Prompt) -> Result<Outcome> {
+        if prompt.spoken {
+            self.cx.receipt.hooks.insert(0, "prompt enforcer: transcribed".to_owned());
+        }
+        match self.event.hooked.as_ref().and_then(|hooked| hooked.verdict.clone()) {
+            Some(Verdict::Answered(answer)) => {
+                auto_memory::keep_speech(&mut self.cx, prompt);
+                return Ok(Outcome::done(answer));
+            }
+            Some(Verdict::Blocked(why)) => return Ok(Outcome::failed(why)),
+            Some(Verdict::Held(why)) => return Ok(actions::retryable(self.cx.wording, self.event, why)),
+            None => {}
+        }
         if prompt.text.is_empty() && self.cx.files().is_empty() {
             let unsupported = prompt.troubles.is_empty().then(|| say!(self.cx.wording, "unsupported"));
             return Ok(Outcome::failed(unsupported.unwrap_or_default()));
         }
-        self.cx.receipt.hooks.extend(prompt.spoken.then(|| "prompt enforcer: transcribed".to_owned()));
         auto_memory::keep_speech(&mut self.cx, prompt);
         if message.forwarded {
             return self.unclaimed(prompt, None);
@@ -212,6 +224,8 @@ impl Reading<'_> {
                 self.run(&Delegate { steps, files, ..Delegate::default() }.call())
             }
             Plan::Choose(among) if can_run(&among) => {
+                // It may yet turn out to be for the chat's agent.
+                auto_memory::keep_remark(&mut self.cx, prompt);
                 self.run(&ChooseRoute { text: prompt.text.clone(), among, files }.call())
             }
             Plan::UnknownCommand { name, likely } => {
@@ -227,11 +241,26 @@ impl Reading<'_> {
 
     fn unclaimed(&mut self, prompt: &Prompt, replying_to: Option<String>) -> Result<Outcome> {
         let text = prompt.text.clone();
-        self.run(&match (&self.cx.world.brain, prompt.origin) {
-            (Some(_), _) => Converse { text, replying_to }.call(),
-            (None, crate::memory::Origin::Voice) => BrainDump { text, dry_run: false }.call(),
-            (None, _) => Diary { text }.call(),
-        })
+        let outcome = match (&self.cx.world.brain, prompt.origin) {
+            (Some(_), _) => {
+                let stands_alone = replying_to.is_none() && prompt.origin != Origin::Forwarded;
+                auto_memory::keep_remark(&mut self.cx, prompt);
+                let outcome = self.run(&Converse { text, replying_to }.call())?;
+                if stands_alone && self.cx.files().is_empty() {
+                    new_topic::offer_fresh_start(&mut self.cx, &prompt.text)?;
+                }
+                outcome
+            }
+            (None, Origin::Voice) => {
+                return self.run(&match auto_memory::lone_statement(prompt) {
+                    Some(text) => Remember { text }.call(),
+                    None => BrainDump { text, dry_run: false }.call(),
+                });
+            }
+            (None, _) => self.run(&Diary { text }.call())?,
+        };
+        // Last, so that it is what `/undo` takes back first.
+        auto_memory::keep_statements(&mut self.cx, prompt).map(|()| outcome)
     }
 
     fn close_question(&self, letter: &mut Letter) -> Result<()> {

@@ -28,6 +28,8 @@ const HELPER_TIMEOUT: Duration = Duration::from_secs(45);
 /// How long a chat's model may say nothing before it counts as hung.
 const CHAT_SILENCE: Duration = Duration::from_secs(120);
 const RECENT_REPLIES: u32 = 8;
+/// How many times the owner's hooks can send an agent back in one turn.
+const MOST_OBJECTIONS: u32 = 3;
 
 /// A process between turns, and what it was started with.
 pub(super) struct Warm {
@@ -76,6 +78,9 @@ impl Pipeline {
                 result = self.take_turn(&run, &setup, &mut warm, &mut usage, &stop).await;
                 result = result.map(|said| Said { began_afresh: setup.had_turns, ..said });
             }
+            if let (Ok(said), Kind::Turn) = (&mut result, run.errand.kind) {
+                self.satisfy_hooks(&run, &mut setup, said, &mut warm, &mut usage, &stop).await?;
+            }
             seen = result.is_ok().then_some(setup.seen);
             result
         };
@@ -100,6 +105,41 @@ impl Pipeline {
         })
         .await;
         warm.filter(|_| keeps_warm)
+    }
+
+    /// Shows an answer to the owner's hooks, and has the agent go on while they object.
+    async fn satisfy_hooks(
+        self: &Arc<Self>,
+        run: &Run,
+        setup: &mut Setup,
+        said: &mut Said,
+        warm: &mut Option<Warm>,
+        usage: &mut Usage,
+        stop: &CancellationToken,
+    ) -> Result<(), Halt> {
+        for round in 0..=MOST_OBJECTIONS {
+            let review = stop.run_until_cancelled(self.review(&setup.event, &said.text, round > 0));
+            let review = review.await.ok_or(Halt::Stopped)?;
+            said.text = review.answer.unwrap_or(std::mem::take(&mut said.text));
+            if review.objections.is_empty() || round == MOST_OBJECTIONS {
+                break;
+            }
+            if let Session::New(id) = &setup.session {
+                setup.session = Session::Resume(id.clone());
+            }
+            let text = format!("{}\n{}", briefing::SENT_BACK, review.objections.join("\n"));
+            setup.input = Input { text, files: Vec::new(), command: false };
+            let before = std::mem::take(usage);
+            let again = self.take_turn(run, setup, warm, usage, stop).await;
+            usage.absorb(before);
+            match again {
+                Err(Halt::Stopped) => return Err(Halt::Stopped),
+                Ok(again) if !again.text.is_empty() => said.text = again.text,
+                // The answer in hand is better than none.
+                _ => break,
+            }
+        }
+        Ok(())
     }
 
     /// A [`Halt`] among the errors is why the run must not start.
@@ -141,6 +181,15 @@ impl Pipeline {
             launch.silence_limit = CHAT_SILENCE;
             launch.instructions.add(&self.colleagues(brain));
             known.extend(self.said_meanwhile(db, &event, &stored)?);
+            known.extend(
+                event.receipt.remembered.iter().map(|it| (briefing::REMEMBERED.to_owned(), it.clone())),
+            );
+            // Exchanges in a session that has had no turn were carried over from the one before.
+            for carried in runs::exchanges(db, stored.id, if stored.turns == 0 { RECENT_REPLIES } else { 0 })?
+            {
+                let text = format!("Owner: {}\nYou: {}", carried.asked, shorten(&carried.answered, 4000));
+                known.push((briefing::CARRIED_OVER.to_owned(), text));
+            }
         }
         let view =
             if errand.may_recall() { self.world.memory.view(db, &errand.prompt)? } else { View::default() };

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row};
 
 use super::{Json, change, row, rows, value};
-use crate::chat::{Address, Body, Caller, Event, EventId, Heard, MessageId, Receipt, Sequel};
+use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Receipt, Sequel};
 
 #[derive(Debug, Clone)]
 pub struct NewEvent {
@@ -133,6 +133,10 @@ pub fn prepared(db: &Connection, id: EventId, heard: &Heard) -> Result<()> {
     change(db, sql, (Json(heard), id)).map(drop)
 }
 
+pub fn hooked(db: &Connection, id: EventId, hooked: &Hooked) -> Result<()> {
+    change(db, "UPDATE inbox SET hooked = ?, attempts = 0 WHERE id = ?", (Json(hooked), id)).map(drop)
+}
+
 pub fn keep_receipt(db: &Connection, id: EventId, receipt: &Receipt) -> Result<()> {
     change(db, "UPDATE inbox SET receipt = ? WHERE id = ?", (Json(receipt), id)).map(drop)
 }
@@ -189,6 +193,7 @@ fn event(row: &Row<'_>) -> rusqlite::Result<Event> {
         sent_at: row.get("sent_at")?,
         body: Json::get(row, "body")?,
         heard: Json::get_optional(row, "heard")?,
+        hooked: Json::get_optional(row, "hooked")?,
         root: row.get::<_, Option<EventId>>("root")?.unwrap_or(id),
         sequel: Json::get_optional(row, "sequel")?,
         receipt: Json::get_optional(row, "receipt")?.unwrap_or_default(),

@@ -43,7 +43,7 @@ async fn the_agent_uses_biseos_actions_and_its_changes_can_be_undone() {
     - 2027-04-12 09:00 · agent · The van must be back by six
     > /why
     “sort out the van” · today, Mon Apr 12, 9:00 am
-    Hooks: none changed it
+    Hooks: auto-memory: kept in the diary
     Rule 9: no route matches
     Action: converse
     Agent: main (run 1, claude-sonnet-5-6), 3150 tokens in and 300 out, using remind, remember
@@ -69,7 +69,7 @@ async fn a_session_goes_on_after_idling_and_a_restart_until_it_is_cleared() {
     assert!(claude.last_request().text().contains("green one"));
     scene.say("/clear").await;
     scene.say("fourth").await;
-    assert!(!claude.last_request().text().contains("green one"));
+    assert_ne!(claude.last_request().session_id(), claude.requests()[0].session_id());
     assert!(claude.requests()[0].bytes < 25_000, "{} bytes", claude.requests()[0].bytes);
 }
 

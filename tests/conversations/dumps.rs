@@ -75,6 +75,8 @@ async fn typed_text_goes_to_the_diary_and_can_be_sorted() {
     assert_snapshot!(transcript.await, @r"
     > I need to order toner tomorrow. We decided to skip the trade show.
     In the diary: “I need to order toner tomorrow. We decided to skip the trade show.”
+
+    Remembered: We decided to skip the trade show
     [Sort it] [Undo]
     (Tue 08:00)
     > (presses Sort it)

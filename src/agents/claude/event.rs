@@ -75,3 +75,16 @@ pub struct Usage {
     /// Empty if no model answered.
     pub model: String,
 }
+
+impl Usage {
+    /// Counts in an earlier part of the same turn.
+    pub fn absorb(&mut self, earlier: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(earlier.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(earlier.output_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(earlier.cached_tokens);
+        self.cost_usd += earlier.cost_usd;
+        if self.model.is_empty() {
+            self.model = earlier.model;
+        }
+    }
+}

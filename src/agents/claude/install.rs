@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
 use tokio::process::Command;
 
-use super::Failure;
+use super::{Failure, SessionId};
 use crate::config::Secret;
 
 const INHERITED: &str = include_str!("inherited.txt");
@@ -60,6 +60,14 @@ impl Install {
     pub fn claude_home(&self) -> Option<PathBuf> {
         let mut env = self.environment();
         ["CLAUDE_CONFIG_DIR", "HOME"].iter().find_map(|name| env.remove(OsStr::new(name))).map(PathBuf::from)
+    }
+
+    /// Where the CLI keeps a session that ran in `folder`.
+    pub fn transcript(&self, folder: &Path, session: &SessionId) -> Option<PathBuf> {
+        let chosen = self.environment().contains_key(OsStr::new("CLAUDE_CONFIG_DIR"));
+        let projects = self.claude_home()?.join(if chosen { "projects" } else { ".claude/projects" });
+        let dashed = folder.to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        Some(projects.join(dashed).join(format!("{}.jsonl", session.as_str())))
     }
 
     /// Values that must not appear in an error.

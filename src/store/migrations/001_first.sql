@@ -28,6 +28,7 @@ CREATE TABLE inbox (
         CHECK (state IN ('received', 'prepared', 'running', 'done', 'failed')),
     attempts INTEGER NOT NULL DEFAULT 0,
     heard TEXT,
+    hooked TEXT,
     receipt TEXT,
     sequel TEXT,
     -- Whether its sequel's run has yet to end.
@@ -170,6 +171,7 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_open ON runs (id) WHERE ended_at IS NULL;
 CREATE INDEX runs_event ON runs (event);
+CREATE INDEX runs_session ON runs (session);
 CREATE INDEX runs_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX runs_ended ON runs (ended_at);
 
