@@ -1,16 +1,17 @@
 //! Calendar events as a routine shows them: a day's lines, clashes, meeting hours, and what has changed.
 
-use chrono::{DateTime, NaiveDate, NaiveTime, Utc};
+use chrono::{DateTime, NaiveDate, Utc};
 use chrono_tz::Tz;
 
 use super::Desk;
+use crate::calendar::wording::title;
 use crate::calendar::{Agenda, Event, Why};
-use crate::config::{Markdown, escape, shorten};
+use crate::config::{Markdown, escape};
 use crate::{say, when};
 
 /// All-day events first, then by their start.
 pub fn on(agenda: &Agenda, day: NaiveDate, zone: Tz) -> Vec<&Event> {
-    let midnight = |day: NaiveDate| when::instant(day.and_time(NaiveTime::MIN), zone);
+    let midnight = |day| when::midnight(day, zone);
     let (from, to) = (midnight(day), midnight(day + chrono::Days::new(1)));
     let mut events: Vec<&Event> = agenda
         .events
@@ -31,7 +32,7 @@ pub fn in_a_meeting(agenda: &Agenda, now: DateTime<Utc>) -> bool {
 
 /// Time spent in two meetings at once counts once.
 pub fn meeting_hours(agenda: &Agenda, day: NaiveDate, zone: Tz) -> f32 {
-    let midnight = |day: NaiveDate| when::instant(day.and_time(NaiveTime::MIN), zone);
+    let midnight = |day| when::midnight(day, zone);
     let (mut counted_to, day_ends, mut minutes) = (midnight(day), midnight(day + chrono::Days::new(1)), 0);
     for event in on(agenda, day, zone).into_iter().filter(|event| is_meeting(event)) {
         let end = event.end.min(day_ends).max(counted_to);
@@ -39,10 +40,6 @@ pub fn meeting_hours(agenda: &Agenda, day: NaiveDate, zone: Tz) -> f32 {
         counted_to = end;
     }
     minutes as f32 / 60.0
-}
-
-fn title(event: &Event) -> Markdown {
-    Markdown(escape(&shorten(&event.title, 80)))
 }
 
 impl Desk<'_> {
@@ -58,7 +55,7 @@ impl Desk<'_> {
         Markdown(format!(
             "{} {}{}",
             time.0,
-            title(event).0,
+            title(self.wording, event).0,
             calendar.map(|name| format!(" ({})", escape(name))).unwrap_or_default()
         ))
     }
@@ -72,7 +69,7 @@ impl Desk<'_> {
             .flat_map(|(index, first)| meetings[index + 1..].iter().map(move |second| (first, second)));
         let overlapping = pairs.filter(|(first, second)| second.start < first.end).take(2);
         overlapping
-            .map(|(first, second)| say!(self.wording, "clash", first = title(first), second = title(second)))
+            .map(|(first, second)| say!(self.wording, "clash", first = title(self.wording, first), second = title(self.wording, second)))
             .collect()
     }
 
@@ -82,11 +79,11 @@ impl Desk<'_> {
         let line = |trouble: &crate::calendar::Trouble| match trouble.cached_at {
             Some(at) => say!(
                 words,
-                "calendar-stale",
+                "brief-calendar-stale",
                 name = &trouble.calendar,
                 when = words.moment_briefly(at, self.now)
             ),
-            None => say!(words, "calendar-missing", name = &trouble.calendar),
+            None => say!(words, "brief-calendar-missing", name = &trouble.calendar),
         };
         agenda.troubles.iter().map(line).collect()
     }
@@ -109,15 +106,15 @@ impl Desk<'_> {
                 .find(|old| old.id == event.id)
                 .or_else(|| before.iter().find(|old| same(old, event)))
             {
-                None => lines.push(say!(words, "event-new", event = line)),
+                None => lines.push(say!(words, "sync-event-new", event = line)),
                 Some(old) if (old.start, old.end, &old.title) == (event.start, event.end, &event.title) => {}
                 Some(old) => {
-                    lines.push(say!(words, "event-changed", event = line, was = self.event_line(old)))
+                    lines.push(say!(words, "sync-event-changed", event = line, was = self.event_line(old)))
                 }
             }
         }
         let gone = before.iter().filter(|old| counts(old) && !events.iter().any(|event| same(old, event)));
-        lines.extend(gone.map(|old| say!(words, "event-gone", event = self.event_line(old))));
+        lines.extend(gone.map(|old| say!(words, "sync-event-gone", event = self.event_line(old))));
         lines
     }
 }
