@@ -170,7 +170,7 @@ async fn no_secret_reaches_memory_by_any_path() {
     > /wrap-up
     You finished 1 thing today.
     Idea · A quiz for onboarding
-    Remembered · I need to change my password
+    Remembered · I need to change my password (and 1 more)
     How was your day?
 
     I left what looks like a password, code or key out of memory

@@ -39,7 +39,23 @@ async fn a_repeat_is_merged_and_a_newer_fact_supersedes_until_it_is_undone() {
         assert_eq!(scene.memory("wiki/facts.md"), before);
         assert!(scene.memory("MEMORY.md").contains("Seoul") && !scene.memory("MEMORY.md").contains("Busan"));
     });
-    assert_snapshot!(transcript.await, @"");
+    assert_snapshot!(transcript.await, @r"
+    > /remember I live in Seoul
+    I'll remember: “I live in Seoul”
+    [Undo]
+    > /remember i live in  seoul.
+    I have that already: “i live in seoul.”
+    (Sat 10:00)
+    > /remember I moved to Busan
+    I'll remember: “I moved to Busan”
+    It replaces “I live in Seoul”, which stays as history.
+    [Undo]
+    > /recall where do I live
+    1. I moved to Busan (Sat May 1 · wiki/facts)
+    2. Superseded: I live in Seoul (Mon Apr 12 · wiki/facts)
+    > /undo
+    Undone. I no longer keep “I moved to Busan”, and “I live in Seoul” stands again.
+    ");
 }
 
 #[tokio::test]
@@ -97,7 +113,39 @@ async fn forgetting_asks_first_and_then_leaves_no_byte_in_the_home() {
         scene.say("/recall ladder").await;
     });
     let transcript = transcript.await;
-    assert_snapshot!(transcript[transcript.find("> /forget zanzibar").unwrap()..], @"");
+    assert_snapshot!(transcript[transcript.find("> /forget zanzibar").unwrap()..], @r"
+    > /forget zanzibar
+    Erase these 5, and my copies of the messages that hold “zanzibar”? There is no undo.
+    1. call Zanzibar tomorrow. Idea: a Zanzibar quiz (diary/2027-04-12)
+    2. Zanzibar was a mistake. (mine)
+    3. the spare key is at Zanzibar Cafe (wiki/facts)
+    4. A Zanzibar quiz (wiki/ideas)
+    5. Call Zanzibar · Zanzibar (Task)
+    [Forget it for good] [Cancel]
+    > /task pay Zanzibar
+    Task added: pay Zanzibar
+    [Undo]
+    > (presses Forget it for good)
+    (edited) Erase these 6, and my copies of the messages that hold “zanzibar”? There is no undo.
+    1. call Zanzibar tomorrow. Idea: a Zanzibar quiz (diary/2027-04-12)
+    2. Zanzibar was a mistake. (mine)
+    3. the spare key is at Zanzibar Cafe (wiki/facts)
+    4. A Zanzibar quiz (wiki/ideas)
+    5. Call Zanzibar · Zanzibar (Task)
+    6. pay Zanzibar · Zanzibar (Task)
+    [Forget it for good] [Cancel]
+    > (presses Forget it for good)
+    (edited) …
+
+    …
+
+    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+    > /tasks
+    No open tasks.
+    > /recall ladder
+    1. Forwarded: /forget ladder (Mon Apr 12 · diary/2027-04-12)
+    2. the ladder is in the shed (Mon Apr 12 · wiki/facts)
+    ");
 }
 
 #[tokio::test]
@@ -156,7 +204,23 @@ async fn an_agent_reads_and_curates_but_only_the_owner_forgets() {
     scene.press("Forget it for good").await;
     assert_eq!(files_holding(&scene, "quill"), [""; 0]);
     assert!(scene.memory("MEMORY.md").contains("Dr Marsh"));
-    assert_snapshot!(scene.end().await, @"");
+    assert_snapshot!(scene.end().await, @r"
+    > /remember the dentist is Dr Quill
+    I'll remember: “the dentist is Dr Quill”
+    [Undo]
+    > sort out Quill
+    Erase these 2, and my copies of the messages that hold “quill”? There is no undo.
+    1. sort out Quill (diary/2027-04-12)
+    2. the dentist is Dr Quill (wiki/facts)
+
+    Press the button to drop Quill.
+    [Forget it for good] [Cancel] [Undo]
+    > (presses Forget it for good)
+    (edited) …
+
+    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+    Nor can I reach Claude's transcripts. /clear starts a conversation that hasn't seen it.
+    ");
 }
 
 #[tokio::test]
@@ -186,5 +250,17 @@ async fn the_nightly_tidy_keeps_only_the_owners_words_silently_and_can_be_undone
     assert_eq!((scene.count("runs"), scene.count("runs WHERE errand ->> 'unattended'")), (1, 1));
     scene.say("/undo").await;
     assert_eq!(std::fs::read_to_string(scene.memory_file("wiki/facts.md")).unwrap(), facts);
-    assert_snapshot!(regex::Regex::new(r"#\^\w+").unwrap().replace_all(&scene.end().await, "#^id"), @"");
+    assert_snapshot!(regex::Regex::new(r"#\^\w+").unwrap().replace_all(&scene.end().await, "#^id"), @r"
+    (Tue 03:31)
+    (wiki/facts.md)
+    # Facts
+
+    - 2027-03-02 09:00 · typed · Thursdays are for swimming
+    - 2027-03-01 09:00 · typed · ~~I swim on Thursdays~~ [[wiki/facts#^id|2027-03-02]]
+    - 2027-02-01 09:00 · typed · ~~Tea, always~~ [[wiki/facts#^id|2027-04-12]]
+    - 2027-04-12 08:00 · voice · these days it's coffee for me
+    (Wed 03:31)
+    > /undo
+    Undone. I took back the nightly tidying of “these days it's coffee for me” and 1 more.
+    ");
 }

@@ -47,9 +47,14 @@ async fn the_code_pairs_one_person_and_strangers_leave_no_trace() {
     다음 하루 정리: 오늘 4/12(월) 오후 10:00
     다음 주간 회고: 4/18(일) 오후 8:00
     지금 떠오르는 일 하나를 음성으로 보내 보실래요?
+    [시간 바꾸기]
     > (stranger) /tasks
     > /tasks
     남은 할 일이 없어요.
+    (Mon 22:00)
+    오늘도 고생하셨어요.
+    오늘은 어떠셨어요?
+    [오늘은 건너뛰기]
     (Tue 07:30)
     오늘 챙길 일은 없어요. 4/13(화)
     ");
@@ -116,6 +121,11 @@ async fn a_group_or_thread_is_served_only_after_here() {
     [1 done]
     > (thread) /here off
     (thread) I'll stay quiet here.
+    (Mon 22:00)
+    That's the day. 1 carries over to tomorrow.
+    1. water the plants · today
+    How was your day?
+    [Skip today]
     (Tue 07:30)
     Nothing is due today, and 1 carried over. Tue Apr 13
     1. water the plants · yesterday

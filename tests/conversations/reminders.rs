@@ -124,14 +124,15 @@ async fn a_repeating_reminder_rings_once_for_all_that_was_missed() {
     ⏰ take the vitamins
     [Done] [Tomorrow] [Drop]
     (Thu 07:00)
-    (Thu 11:00)
-    ⏰ take the vitamins
-    Sorry, this is late. It was due today, Thu Apr 15, 8:00 am.
-    [Done] [Tomorrow] [Drop]
+    (Sat 11:00)
+    I was offline from Thu Apr 15, 7:00 am to today, 11:00 am. Sorry about that.
+    You missed one reminder:
+    1. take the vitamins · yesterday, 8:00 am · repeats
+    [Done] [In an hour] [Tomorrow]
     > drop
     Dropped: take the vitamins
     [Undo]
-    (Fri 08:00)
+    (Mon 08:00)
     ");
 }
 

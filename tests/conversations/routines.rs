@@ -77,11 +77,20 @@ async fn a_day_and_a_week_in_korean() {
     [오늘은 건너뛰기]
     > (presses 오늘은 건너뛰기)
     (edited) 네, 넘어갈게요.
+    (Sun 07:30)
+    밀린 일이 1개 있어요. 4/18(일)
+    1. 초안 쓰기 · 어제 오전 8:00
+    시간 날 때
+    2. 창고 정리하기
+    다가오는 일: 도서관 책 반납하기 · 내일
+    [1 완료] [2 완료]
     (Sun 20:00)
     이번 주 2개 끝내고 5개 넣어서, 3개 남았어요. 4/12(월)~4/18(일)
     결정 · 로고는 안 바꾸기로
     아이디어 · 회의록을 팟캐스트로 만들면 어떨까
     다음 주 할 일은 1개예요. 가장 가까운 일: 도서관 책 반납하기 · 내일
+    🟩 끝낸 일 · 🟦 새로 생긴 일
+    (attached: week.png)
     (daily/2027-04-16.md)
     # 회고 2027-04-16
 
@@ -128,7 +137,8 @@ async fn a_day_and_a_week_in_english() {
     [Undo]
     > Tuesday
     Moved: clear out the shed · Tue Apr 20
-    [Undo]
+    That's the third time. Let it go instead?
+    [Someday] [Drop] [Undo]
     > /task send the invoice today
     Task added: send the invoice · today, Sat Apr 17
     [Undo]
@@ -163,9 +173,10 @@ async fn a_day_and_a_week_in_english() {
     1 done this week, 3 added, 2 still open. Mon Apr 12 to Sun Apr 18
     Remembered · the van must be back by six
     1 due next week, starting with: clear out the shed · Tue Apr 20
-    These have been waiting a long time. Still wanted? Say “drop 1”, or give one a day.
-    1. clear out the shed · Tue Apr 20
-    [1 done]
+    🟩 Done · 🟦 Added
+    You've put off “clear out the shed” 3 times. What shall we do with it?
+    [Next Saturday] [Someday] [Drop]
+    (attached: week.png)
     > drop 1
     Dropped: clear out the shed
     [Undo]
