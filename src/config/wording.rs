@@ -210,6 +210,10 @@ mod tests {
             starts.filter_map(|line| line.split(' ').next()).collect::<Vec<_>>()
         });
         assert_eq!(korean, english);
-        assert_eq!(english.iter().collect::<std::collections::HashSet<_>>().len(), english.len(), "a name is used twice");
+        assert_eq!(
+            english.iter().collect::<std::collections::HashSet<_>>().len(),
+            english.len(),
+            "a name is used twice"
+        );
     }
 }

@@ -53,17 +53,20 @@ impl Pipeline {
     fn queue_due(&self, db: &Connection) -> Result<DateTime<Utc>> {
         let (now, zone, reach) = (self.world.clock.now(), self.world.wording.zone, self.world.reach(db)?);
         let (mut back, mut due) = (Back::default(), Vec::new());
-        back.since = state::get(db, ALIVE)?;
-        if back.since.is_none_or(|alive| (now - alive).abs() >= HEARTBEAT) {
+        let alive: Option<DateTime<Utc>> = state::get(db, ALIVE)?;
+        if alive.is_none_or(|alive| (now - alive).abs() >= HEARTBEAT) {
             state::set(db, ALIVE, &now)?;
         }
+        back.since = alive.filter(|alive| now - *alive > LATE);
         // With nobody to tell, a reminder waits.
         let home = reach.home();
         for mut task in if home.is_some() { tasks::ringing(db, now)? } else { Vec::new() } {
             task.ring(now, zone);
             tasks::save(db, &task)?;
             let to = reach.or_home(&task.address).unwrap_or(&task.address);
-            if Some(to) == home && matches!(task.due, Some(Due::At(at)) if now - at > LATE) {
+            // One that was only just read out of the backlog rings by itself, and says that it is late.
+            let missed = back.since.is_some() && matches!(task.due, Some(Due::At(at)) if now - at > LATE);
+            if missed && Some(to) == home {
                 back.missed.push(task.id);
             } else {
                 self.raise(db, format!("ring:{}:{now}", task.id), to, Ring { task: task.id }.call())?;

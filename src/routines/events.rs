@@ -69,7 +69,14 @@ impl Desk<'_> {
             .flat_map(|(index, first)| meetings[index + 1..].iter().map(move |second| (first, second)));
         let overlapping = pairs.filter(|(first, second)| second.start < first.end).take(2);
         overlapping
-            .map(|(first, second)| say!(self.wording, "clash", first = title(self.wording, first), second = title(self.wording, second)))
+            .map(|(first, second)| {
+                say!(
+                    self.wording,
+                    "clash",
+                    first = title(self.wording, first),
+                    second = title(self.wording, second)
+                )
+            })
             .collect()
     }
 

@@ -56,10 +56,9 @@ async fn messages_sent_while_off_are_handled_in_order_and_never_again() {
     [Refile] [Undo]
     I'll remind you: check the oven · yesterday, Mon Apr 12, 11:10 pm
     [Undo]
-    I was offline from today, 6:00 am to today, 6:00 am. Sorry about that.
-    You missed one reminder:
-    1. check the oven · yesterday, 11:10 pm
-    [Done] [In an hour] [Tomorrow]
+    ⏰ check the oven
+    Sorry, this is late. It was due yesterday, Mon Apr 12, 11:10 pm.
+    [Done] [Tomorrow] [Drop]
     > /tasks
     3 open tasks.
     1. check the oven · yesterday, 11:10 pm

@@ -73,10 +73,8 @@ async fn what_is_said_of_a_person_gathers_once_on_the_page_that_is_there() {
     scene.say("/undo").await;
     assert_eq!(std::fs::read_dir(scene.memory_file("wiki/people")).unwrap().count(), 2);
     assert_eq!(scene.memory(&page).matches("결혼").count(), 1);
-    assert!(
-        scene.memory(&page).contains("~~도윤 님은 대전에 산대~~")
-            && scene.memory("wiki/people/orla.md").contains("coffee")
-    );
+    let (doyun, orla) = (scene.memory(&page), scene.memory("wiki/people/orla.md"));
+    assert!(doyun.contains("~~도윤 님은 대전에 산대~~") && orla.contains("coffee"), "{doyun}{orla}");
     scene.say("/forget 도윤").await;
     scene.say("네").await;
     assert_eq!([files_holding(&scene, "도윤"), files_holding(&scene, "대전")].concat(), [""; 0]);
