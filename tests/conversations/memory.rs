@@ -78,7 +78,40 @@ async fn what_is_said_of_a_person_gathers_once_on_the_page_that_is_there() {
     scene.say("/forget 도윤").await;
     scene.say("네").await;
     assert_eq!([files_holding(&scene, "도윤"), files_holding(&scene, "대전")].concat(), [""; 0]);
-    assert_snapshot!(scene.end().await, @"");
+    assert_snapshot!(scene.end().await, @r"
+    > /remember 도윤 님은 대전에 산대
+    기억해 둘게요: “도윤 님은 대전에 산대”
+    [되돌리기]
+    > /remember 도윤 씨는 대구로 이사했대
+    기억해 둘게요: “도윤 씨는 대구로 이사했대”
+    이전 내용은 지난 기록으로 남겼어요: “도윤 님은 대전에 산대”
+    [되돌리기]
+    > /remember Orla takes her coffee black
+    기억해 둘게요: “Orla takes her coffee black”
+    [되돌리기]
+    > /braindump 도윤 씨 가을에 결혼한대
+    1개 적어 뒀어요.
+    1. 사람 · 도윤 씨 가을에 결혼한대
+    [분류 바꾸기] [되돌리기]
+    > /braindump 도윤 씨 가을에 결혼한대
+    1개 적어 뒀어요.
+    1. 사람 · 도윤 씨 가을에 결혼한대
+    [분류 바꾸기] [되돌리기]
+    > /undo
+    되돌렸어요. “도윤 씨 가을에 결혼한대” 1개를 뺐어요. 말씀하신 원문은 그대로 있어요.
+    > /forget 도윤
+    아래 6개와, 제가 보관한 메시지 중 “도윤” 내용이 든 것을 지울까요? 되돌릴 수 없어요.
+    1. 도윤 씨 가을에 결혼한대 (diary/2027-04-12)
+    2. 도윤 씨 가을에 결혼한대 (diary/2027-04-12)
+    3. # 도윤 (wiki/people/도윤 씨)
+    4. 도윤 님은 대전에 산대 (wiki/people/도윤 씨)
+    5. 도윤 씨는 대구로 이사했대 (wiki/people/도윤 씨)
+    6. 도윤 씨 가을에 결혼한대 (wiki/people/도윤 씨)
+    [완전히 지우기] [취소]
+    > 네
+    (edited) …
+    기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 백업은 제가 지울 수 없어요.
+    ");
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! An album is one message, and no crash loses or doubles a file.
 
+use biseo::chat::{Platform, UserId};
 use serde_json::json;
 
 use super::*;
@@ -7,8 +8,15 @@ use crate::support::phone::{Draft, Place, STRANGER};
 use crate::support::telegram::Fault;
 
 impl Rig {
-    async fn throttled() -> Self {
+    /// Only an owner's albums are joined.
+    async fn paired() -> Self {
         let rig = Self::new().await;
+        rig.inbox.roster.send_modify(|roster| roster.owners.push((Platform::Telegram, UserId::new(OWNER))));
+        rig
+    }
+
+    async fn throttled() -> Self {
+        let rig = Self::paired().await;
         rig.fake.throttle_polls();
         rig
     }
@@ -52,7 +60,7 @@ async fn an_album_waits_unconfirmed_while_it_grows_and_others_go_ahead() {
 
 #[tokio::test]
 async fn what_its_sender_says_next_ends_an_album_and_stays_behind_it() {
-    let mut rig = Rig::new().await;
+    let mut rig = Rig::paired().await;
     for (album, file) in [("1", "a"), ("1", "b"), ("2", "c"), ("2", "d")] {
         rig.part(album, file, "");
     }
