@@ -92,6 +92,7 @@ impl App {
             voice,
             routines: config.routines.clone(),
             configured_owners: config.owners(),
+            presets: config.channels.clone(),
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };
         let pipeline = Pipeline::open(world, store, channels).await?;

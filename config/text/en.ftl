@@ -58,6 +58,7 @@ button-retry = Retry
 button-refile = Refile
 button-stop = Stop
 button-fresh-start = Start fresh
+button-hand-off = Hand off
 button-resume = Resume
 button-full-report = Full report
 button-allow = Allow once
@@ -90,6 +91,8 @@ command-sync = What's changed since the brief
 command-routine = Change when routines come, and what the brief holds
 command-here = Answer in this chat, and send routines here
 command-schedule = List or add prompts that run on a schedule
+command-agent = Choose the agent that you talk to here
+command-handoff = Give this conversation to another agent
 command-stop = Stop what I'm working on
 command-clear = Start a fresh conversation
 command-why = How your last message was handled
@@ -107,6 +110,8 @@ argument-remind = When and what, such as: tomorrow 9am call the garage
 argument-routine = Such as: brief weekdays 8am
 argument-here = "off" to stop answering here
 argument-schedule = Such as: every weekday at 8 summarise the news
+argument-agent = An agent's name
+argument-handoff = An agent's name, or a new one
 argument-route = What to pass to it
 ask-braindump = Go ahead. I'll sort your next message, typed or spoken.
 ask-remember = What should I remember?
@@ -115,6 +120,7 @@ ask-forget = What should I forget?
 ask-task = What's the task?
 ask-event = What's the event, and when?
 ask-remind = What should I remind you of, and when?
+ask-handoff = Which agent should take over?
 never-mind = Never mind, then.
 command-unknown = There's no /{ $name }. /help lists what I can do.
 command-misspelt = There's no /{ $name }. Did you mean /{ $likely }?
@@ -302,6 +308,7 @@ change-task = I removed the task: { $task }
 change-tasks = Back as it was: { $titles }
 change-revised = The list is as it was.
 change-job = The job { $name } is as it was.
+change-agent = The agent { $name } is as it was.
 change-allowed = I'll ask again before: { $rule }
 change-here = Routines go where they went before.
 
@@ -550,6 +557,7 @@ problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is 
 prompt-forwarded = (I forwarded this without comment. Tell me briefly what it says, and ask what I want done.)
 prompt-files-only = (I sent this without comment.)
 prompt-tidy = Tidy these entries.
+prompt-check = This is a check. Answer with one word.
 prompt-sort = Sort this.
 the-main-agent = Biseo
 began-afresh = *(I couldn't find our earlier conversation, so this is a fresh one.)*
@@ -644,6 +652,9 @@ run-failed =
 delegate-needs-claude = { $name } needs Claude Code, and config.toml has no `[claude]`. I kept your words in the diary.
 no-such-route = There's no project or agent named { $name }.
 no-such-run = There's no background run { $run }.
+spawn-not-allowed = This agent can't hand work to { $name }.
+child-reported = Reported.
+children-working = { $count } still at work. The owner gets what comes of it.
 route-which = Where should this go?
 
 ## Jobs
@@ -732,3 +743,59 @@ routine-off = Switched off: { $name }
 section-on = I'll put that in the brief.
 section-off = I'll leave that out of the brief.
 routine-usage = To change one: /routine brief weekdays 8am, /routine wrap-up off, /routine nudges off, /routine weather off
+
+## Staff
+
+agent-line = **{ $name }** · { $about }{ $running ->
+    [0] {""}
+   *[other] {" "}({ $running } running)
+}
+agent-here = You're talking to **{ $name }**.
+agent-alone = There is no other yet. `/handoff NAME` or `biseo agent create` makes one.
+agent-picked = **{ $name }** answers here from now on.
+agent-unknown = There's no agent named { $name }.
+agent-exists = There's already an agent named { $name }.
+agent-bad-name = An agent's name is up to 40 letters, digits, - and \_.
+agent-needs-claude = Agents need Claude Code, and config.toml has no `[claude]`.
+agent-not-saved = Nothing was saved. { $mistake }
+agent-created = Created **{ $name }**.
+agent-saved = Saved **{ $name }**.
+agent-deleted = Deleted **{ $name }**. Its workspace is kept, and /undo brings it back.
+agent-reset = **{ $name }** is back to what biseo ships.
+agent-built-in = { $name } is one of biseo's own, so it can be edited but not deleted.
+agent-stopped = { $count ->
+    [0] **{ $name }** isn't working on anything.
+   *[other] Stopped **{ $name }**.
+}
+agent-no-runs = **{ $name }** hasn't run yet.
+agent-run = Run { $run } · { $when } · { $state } · ${ $dollars } · { $task }
+agent-works = **{ $name } works**, on { $model }.
+agent-fails = **{ $name } doesn't work.** { $why }
+agent-rights =
+    Workspace: { $workspace }
+    Runtime: { $runtime }
+    Profile: { $profile }
+    Claude's tools: { $tools }
+    Shell, if it has one: { $shell ->
+        [confined] confined, and doesn't ask
+       *[asks] asks first
+    }
+    Biseo's actions: { $actions }
+    Also allowed: { $allow }
+    Also denied: { $deny }
+    MCP servers: { $servers }
+    Computer use: { $screen }
+    May hand work to: { $spawn }
+agent-all = all
+agent-none = none
+agent-for-guest = { $name }, for a guest,
+handoff-confirm =
+    {"**"}Hand this conversation to { $name }?**
+    { $terms }
+handoff-create = There's no { $name } yet. I'd make it as a copy of { $from }, in the same folder.
+handoff-folder = · { $name } gets to work in { $folder }
+handoff-gain = · The conversation gains { $gain }
+handed-off = **{ $name }** has the conversation now. /agent { $from } goes back.
+guest-commands = Just write what you need. The only commands here are /stop and /clear.
+guest-cleared = Fresh start.
+guest-failed = Sorry, I can't answer just now. Please try again later.

@@ -61,6 +61,7 @@ button-retry = 다시 시도
 button-refile = 분류 바꾸기
 button-stop = 중단
 button-fresh-start = 새로 시작
+button-hand-off = 넘기기
 button-resume = 다시 켜기
 button-full-report = 전체 보기
 button-allow = 이번만 허용
@@ -93,6 +94,8 @@ command-sync = 브리핑 뒤로 달라진 것
 command-routine = 브리핑 시간과 내용 바꾸기
 command-here = 이 대화방에서 답하고 브리핑도 여기로
 command-schedule = 예약 작업 보기와 추가
+command-agent = 여기서 대화할 에이전트 고르기
+command-handoff = 이 대화를 다른 에이전트에게 넘기기
 command-stop = 하던 일 멈추기
 command-clear = 새 대화 시작
 command-why = 방금 메시지를 어떻게 처리했는지
@@ -110,6 +113,8 @@ argument-remind = 언제 무엇을 (예: 내일 9시 정비소에 전화)
 argument-routine = 예: 브리핑 평일 8시
 argument-here = 그만 답하게 하려면 off
 argument-schedule = 예: 평일 8시 뉴스 요약
+argument-agent = 에이전트 이름
+argument-handoff = 에이전트 이름, 또는 새 이름
 argument-route = 전달할 내용
 ask-braindump = 말씀하세요. 다음에 보내시는 글이나 음성을 정리할게요.
 ask-remember = 무엇을 기억해 둘까요?
@@ -118,6 +123,7 @@ ask-forget = 무엇을 지울까요?
 ask-task = 어떤 할 일인가요?
 ask-event = 언제 어떤 일정인가요?
 ask-remind = 언제 무엇을 알려 드릴까요?
+ask-handoff = 어느 에이전트에게 넘길까요?
 never-mind = 네, 넘어갈게요.
 command-unknown = /{ $name } 명령은 없어요. /help 에서 할 수 있는 일을 보실 수 있어요.
 command-misspelt = /{ $name } 명령은 없어요. /{ $likely } 말씀이신가요?
@@ -300,6 +306,7 @@ change-task = 할 일에서 뺐어요: { $task }
 change-tasks = 원래대로 돌려놨어요: { $titles }
 change-revised = 목록을 원래대로 돌려놨어요.
 change-job = { $name } 작업을 원래대로 돌려놨어요.
+change-agent = { $name } 에이전트를 원래대로 돌렸어요.
 change-allowed = 앞으로 다시 여쭐게요: { $rule }
 change-here = 브리핑은 전에 가던 곳으로 보낼게요.
 
@@ -548,6 +555,7 @@ problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 (
 prompt-forwarded = (설명 없이 전달한 글이에요. 내용을 짧게 알려 주고, 어떻게 할지 물어봐 주세요.)
 prompt-files-only = (설명 없이 보낸 파일이에요.)
 prompt-tidy = 이 항목들을 정리해 줘.
+prompt-check = 점검이에요. 한 단어로 답해 주세요.
 prompt-sort = 정리해 주세요.
 the-main-agent = 비서
 began-afresh = *(이전 대화를 찾지 못해서 새로 시작했어요.)*
@@ -639,6 +647,9 @@ run-failed =
 delegate-needs-claude = { $name }에 맡기려면 config.toml에 `[claude]`가 있어야 해요. 말씀하신 내용은 일기에 남겼어요.
 no-such-route = { $name } 이름의 프로젝트나 에이전트는 없어요.
 no-such-run = { $run }번 작업은 없어요.
+spawn-not-allowed = 이 에이전트는 { $name }에 일을 맡길 수 없어요.
+child-reported = 보고했어요.
+children-working = { $count }개가 아직 진행 중이에요. 결과는 끝나면 전달돼요.
 route-which = 어디에 맡길까요?
 
 ## Jobs
@@ -724,3 +735,65 @@ routine-off = 껐어요: { $name }
 section-on = 브리핑에 넣을게요.
 section-off = 브리핑에서 뺄게요.
 routine-usage = 바꾸시려면: /routine 브리핑 평일 8시, /routine 하루 정리 꺼줘, /routine 챙김 꺼줘, /routine 날씨 빼줘
+
+## Staff
+
+agent-line = **{ $name }** · { $about }{ $running ->
+    [0] {""}
+   *[other] {" "}({ $running }개 실행 중)
+}
+agent-here = 지금은 **{ $name }** 에이전트와 대화 중이에요.
+agent-alone = 다른 에이전트는 아직 없어요. `/handoff 이름`이나 `biseo agent create`로 만들 수 있어요.
+agent-picked = 이제 여기서는 **{ $name }** 에이전트가 답해요.
+agent-unknown = { $name } 에이전트는 없어요.
+agent-exists = { $name } 에이전트는 이미 있어요.
+agent-bad-name = 에이전트 이름은 글자, 숫자, -, \_ 로 40자까지예요.
+agent-needs-claude = 에이전트에는 Claude Code가 필요한데, config.toml에 `[claude]`가 없어요.
+agent-not-saved = 저장하지 않았어요. { $mistake }
+agent-created = **{ $name }** 에이전트를 만들었어요.
+agent-saved = **{ $name }** 에이전트를 저장했어요.
+agent-deleted = **{ $name }** 에이전트를 지웠어요. 작업 폴더는 그대로이고, /undo로 되살릴 수 있어요.
+agent-reset = **{ $name }** 에이전트를 기본 설정으로 돌렸어요.
+agent-built-in = { $name } 에이전트는 기본 제공이라 고칠 수는 있어도 지울 수는 없어요.
+agent-stopped = { $count ->
+    [0] **{ $name }** 에이전트는 하는 일이 없어요.
+   *[other] **{ $name }** 에이전트를 멈췄어요.
+}
+agent-no-runs = **{ $name }** 에이전트는 아직 실행한 적이 없어요.
+agent-run = 실행 { $run } · { $when } · { $state ->
+    [queued] 대기
+    [running] 진행 중
+    [done] 완료
+    [stopped] 중단
+   *[failed] 실패
+} · ${ $dollars } · { $task }
+agent-works = **{ $name } 에이전트는 잘 돼요.** 모델: { $model }
+agent-fails = **{ $name } 에이전트가 안 돼요.** { $why }
+agent-rights =
+    작업 폴더: { $workspace }
+    실행 환경: { $runtime }
+    권한: { $profile }
+    Claude 도구: { $tools }
+    셸(있을 때): { $shell ->
+        [confined] 격리해서 묻지 않고 실행
+       *[asks] 먼저 물어봄
+    }
+    비서 기능: { $actions }
+    추가 허용: { $allow }
+    추가 금지: { $deny }
+    MCP 서버: { $servers }
+    컴퓨터 조작: { $screen }
+    일을 맡길 수 있는 곳: { $spawn }
+agent-all = 전부
+agent-none = 없음
+agent-for-guest = { $name }(손님 요청)
+handoff-confirm =
+    {"**"}이 대화를 { $name } 에이전트에게 넘길까요?**
+    { $terms }
+handoff-create = { $name } 에이전트는 아직 없어요. { $from } 에이전트를 복사해서 같은 폴더에 만들게요.
+handoff-folder = · { $name } 에이전트가 쓰게 되는 폴더: { $folder }
+handoff-gain = · 이 대화에 더해지는 권한: { $gain }
+handed-off = 이제 **{ $name }** 에이전트가 이어서 답해요. 돌아가려면 /agent { $from }
+guest-commands = 필요한 것을 그냥 말씀해 주세요. 여기서 쓸 수 있는 명령은 /stop과 /clear뿐이에요.
+guest-cleared = 새로 시작할게요.
+guest-failed = 죄송해요, 지금은 답할 수 없어요. 나중에 다시 말씀해 주세요.

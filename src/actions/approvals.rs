@@ -141,11 +141,15 @@ pub fn lapse_question(db: &Connection, world: &World, question: QuestionId, at: 
 }
 
 fn asker(words: &Wording, run: &Run) -> String {
-    if run.errand.label == MAIN { say!(words, "the-main-agent") } else { run.errand.label.clone() }
+    match &run.errand.label {
+        label if run.errand.access.guest => say!(words, "agent-for-guest", name = Markdown(label.clone())),
+        label if label == MAIN => say!(words, "the-main-agent"),
+        label => label.clone(),
+    }
 }
 
 /// A code block that nothing inside can close, with invisible characters spelled out.
-fn fenced(text: &str) -> Markdown {
+pub(super) fn fenced(text: &str) -> Markdown {
     let is_hidden = |letter: char| {
         (letter.is_control() && !matches!(letter, '\n' | '\t'))
             || matches!(letter, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')

@@ -1,6 +1,7 @@
 //! What an action can see and touch, and the record of what it did.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -14,10 +15,11 @@ use super::undo::{self, Step, Undo};
 use crate::agents::Brain;
 use crate::calendar::Calendars;
 use crate::chat::{
-    Body, Button, Call, Caller, Event, EventId, Health, Platform, Receipt, Reply, Roster, UserId, Who,
+    Address, Body, Button, Call, Caller, Event, EventId, Health, Platform, Receipt, Reply, Roster,
+    ServedChat, UserId, Who,
 };
 use crate::clock::Clock;
-use crate::config::{Home, Reloading, Routines, Wording};
+use crate::config::{ChannelPreset, Home, Reloading, Routines, Wording};
 use crate::feeds::Feeds;
 use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write, secrets};
 use crate::routines::Desk;
@@ -44,6 +46,7 @@ pub struct World {
     pub registry: Reloading<Registry>,
     pub routines: Routines,
     pub configured_owners: Vec<(Platform, UserId)>,
+    pub presets: BTreeMap<String, ChannelPreset>,
     /// The channels that this process runs. A one-off command has none.
     pub channels: Vec<(Platform, watch::Sender<Health>)>,
     pub started_at: DateTime<Utc>,
@@ -51,7 +54,26 @@ pub struct World {
 
 impl World {
     pub fn roster(&self, db: &Connection) -> Result<Roster> {
-        chats::roster(db, &self.configured_owners)
+        let mut roster = chats::roster(db, &self.configured_owners)?;
+        for address in self.presets.values().map(ChannelPreset::address) {
+            if roster.chats.iter().all(|chat| chat.address != address) {
+                roster.chats.push(ServedChat { address, direct: false, since: self.started_at });
+            }
+        }
+        Ok(roster)
+    }
+
+    /// The agent whose channel preset names this place.
+    pub fn stationed(&self, at: &Address) -> Option<(String, &ChannelPreset)> {
+        self.brain.as_ref()?.staff.get().all().find_map(|(name, profile)| {
+            let preset = self.presets.get(profile.routing.channel.as_ref()?)?;
+            (preset.address() == *at).then(|| (name.to_owned(), preset))
+        })
+    }
+
+    /// The one agent that someone who is not an owner may reach in this place.
+    pub fn host_of(&self, at: &Address, guest: &UserId) -> Option<String> {
+        self.stationed(at).filter(|(_, preset)| preset.admits(guest)).map(|(agent, _)| agent)
     }
 
     pub fn reach(&self, db: &Connection) -> Result<Reach> {

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::company::agent_here;
 use super::{Action, Context, Door, retryable};
 use crate::agents::runs::{self, Exchange, Run};
-use crate::agents::sessions::{self, Session};
-use crate::agents::{Halt, Kind, MAIN};
-use crate::chat::{Button, Event, EventId, Outcome, Reply, ReplyId, RunId};
+use crate::agents::sessions::{self, Handed, Session};
+use crate::agents::{Halt, Kind};
+use crate::chat::{Address, Button, Call, Event, EventId, Outcome, Platform, Reply, ReplyId, RunId};
 use crate::config::shorten;
 use crate::memory::{Entry, Origin, Page, Write, secrets};
 use crate::say;
@@ -26,27 +27,43 @@ impl Action for Converse {
     const DOORS: &'static [Door] = &[Door::Message, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        let session = chat_session(cx)?;
-        let mut errand = cx.errand(Kind::Turn, &session.agent, &self.text)?;
-        errand.files = cx.files();
-        errand.quoted.extend(
-            self.replying_to.map(|text| ("the message that the owner is replying to".to_owned(), text)),
-        );
-        if cx.origin == Origin::Forwarded {
-            let forward = std::mem::replace(&mut errand.prompt, say!(cx.wording, "prompt-forwarded"));
-            errand.quoted.push(("someone else, forwarded by the owner".to_owned(), forward));
-        } else if errand.prompt.is_empty() {
-            errand.prompt = say!(cx.wording, "prompt-files-only");
-        }
-        cx.wait_for(session.id, &errand, Answered { run: RunId(0) }.call())
+        take_turn(cx, &agent_here(cx)?, &self.text, self.replying_to)
     }
 }
 
+pub(super) fn take_turn(
+    cx: &Context<'_>,
+    agent: &str,
+    text: &str,
+    replying_to: Option<String>,
+) -> Result<Outcome> {
+    let session = session_at(cx, agent, &cx.caller.address)?;
+    for earlier in runs::open(cx.db)?.iter().filter(|run| run.session == session.id) {
+        runs::wake_from_yield(cx.db, earlier.id)?;
+    }
+    let mut errand = cx.errand(Kind::Turn, agent, text)?;
+    let Handed { history, model, folders } = session.handed.unwrap_or_default();
+    (errand.files, errand.fork_of, errand.model, errand.folders) = (cx.files(), history, model, folders);
+    errand
+        .quoted
+        .extend(replying_to.map(|text| ("the message that the owner is replying to".to_owned(), text)));
+    if cx.origin == Origin::Forwarded {
+        let forward = std::mem::replace(&mut errand.prompt, say!(cx.wording, "prompt-forwarded"));
+        errand.quoted.push(("someone else, forwarded by the owner".to_owned(), forward));
+    } else if errand.prompt.is_empty() {
+        errand.prompt = say!(cx.wording, "prompt-files-only");
+    }
+    cx.wait_for(session.id, &errand, Answered { run: RunId(0) }.call())
+}
+
 pub(super) fn chat_session(cx: &Context<'_>) -> Result<Session> {
-    let here = &cx.caller.address;
-    match sessions::current(cx.db, MAIN, here)? {
+    session_at(cx, &agent_here(cx)?, &cx.caller.address)
+}
+
+pub(super) fn session_at(cx: &Context<'_>, agent: &str, at: &Address) -> Result<Session> {
+    match sessions::current(cx.db, agent, at)? {
         Some(session) => Ok(session),
-        None => sessions::start(cx.db, MAIN, Some(here), ReplyId(0), cx.now),
+        None => sessions::start(cx.db, agent, Some(at), ReplyId(0), cx.now),
     }
 }
 
@@ -67,6 +84,10 @@ impl Action for Answered {
             Some(Ok(said)) => {
                 let mut reply = cx.reply_from(&run, &said.text)?;
                 if !reply.text.is_empty() || !reply.files.is_empty() {
+                    if run.errand.agent != agent_here(cx)? && cx.caller.address.platform != Platform::Cli {
+                        let text = crate::config::Markdown(reply.text);
+                        reply.text = say!(cx.wording, "run-done", name = &run.errand.label, text = text);
+                    }
                     if said.began_afresh {
                         reply.text = format!("{}\n\n{}", reply.text, say!(cx.wording, "began-afresh"));
                     }
@@ -90,6 +111,12 @@ pub struct Stop {
 impl Stop {
     pub fn button(cx: &Context<'_>, run: RunId) -> Button {
         cx.button("button-stop", &Self { run: Some(run) })
+    }
+
+    /// Whether this would stop a run that has ended.
+    pub(super) fn is_moot(cx: &Context<'_>, call: &Call) -> bool {
+        let run = call.args["run"].as_i64().filter(|_| call.action == Self::NAME);
+        run.is_some_and(|run| runs::get(cx.db, RunId(run)).is_ok_and(|run| run.ended_at.is_some()))
     }
 }
 
@@ -115,6 +142,7 @@ impl Action for Stop {
                 .map(|run| runs::get(cx.db, run))
                 .transpose()?
             {
+                Some(run) if run.event != event.id => {}
                 Some(run) if run.errand.kind.is_background() => background.push(run),
                 Some(run) => stopped |= !runs::stop(cx.db, run.id, false)?.is_empty(),
                 None if event.needs_listening() => notes.push(event),

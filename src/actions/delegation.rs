@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::conversation::{Stop, chat_session};
 use super::{Action, Context, Converse, Door, invoke, retryable};
-use crate::agents::runs::{self, Run};
-use crate::agents::{Halt, Kind, sessions};
-use crate::chat::{Button, Outcome, Reply, RunId};
+use crate::agents::runs::{self, Report, Run};
+use crate::agents::{Findings, Halt, Kind, sessions};
+use crate::chat::{Button, Grants, Outcome, Reply, RunId};
 use crate::config::Markdown;
 use crate::routing::registry::{Step, Target};
 use crate::say;
@@ -41,6 +41,8 @@ pub struct Delegate {
     /// The run whose session this goes on with.
     pub continues: Option<RunId>,
     pub previous: Option<Previous>,
+    /// It was asked for by `spawn`, so it owes a report.
+    pub spawned: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,6 +60,9 @@ impl Action for Delegate {
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let Some(step) = self.steps.first() else { return Ok(Outcome::Silent("there was no step to run")) };
+        if let Some(why) = cx.out_of_bounds(&step.route) {
+            return Ok(Outcome::failed(why));
+        }
         let registry = cx.world.registry.get();
         let route = registry.route(&step.route);
         let label = route.map_or(step.route.as_str(), |route| route.label());
@@ -80,7 +85,16 @@ impl Action for Delegate {
                 .iter()
                 .map(|last| (format!("the step before, {}", last.label), last.result.clone())),
         );
-        let caller = cx.calling_run()?;
+        if let (Grants::Only(actions), true) = (&mut errand.grants, self.spawned) {
+            actions.insert(Findings::NAME.to_owned());
+        }
+        let (caller, earlier) =
+            (cx.calling_run()?, self.continues.map(|run| runs::get(cx.db, run)).transpose()?);
+        if let Some(earlier) = &earlier {
+            // A session stays where it began, and never gains rights.
+            let within = errand.access.clone().within(&earlier.errand.access);
+            errand.access = cx.caller.bounds.iter().fold(within, |access, bounds| access.within(bounds));
+        }
         if self.start == Start::Fork {
             errand.fork_of = Some(
                 caller
@@ -88,9 +102,7 @@ impl Action for Delegate {
                     .map_or_else(|| chat_session(cx).map(|chat| chat.id), |run| Ok(run.session))?,
             );
         }
-        let session = self
-            .continues
-            .map_or_else(|| cx.blank_session(&errand.agent), |run| Ok(runs::get(cx.db, run)?.session))?;
+        let session = earlier.map_or_else(|| cx.blank_session(&errand.agent), |run| Ok(run.session))?;
         let parent = self.previous.as_ref().and_then(|last| last.run).or(caller.map(|run| run.id));
         let run = cx.start(
             session,
@@ -160,6 +172,14 @@ impl Action for Delegated {
         let run = runs::get(cx.db, self.run)?;
         let stop = Stop { run: Some(run.id) }.call();
         outbox::retire(cx.db, &cx.caller.address, |call| *call == stop, "", cx.now)?;
+        // While its parent is at work, the result may yet be collected. A parent that fails has told nobody.
+        match run.parent.filter(|_| self.plan.spawned).map(|parent| runs::get(cx.db, parent)).transpose()? {
+            Some(Run { id, result: None, .. }) => return Ok(super::children::after(id, self.call())),
+            Some(Run { result: Some(Ok(_)), .. }) if run.collected => {
+                return Ok(Outcome::Silent("its parent collected the result"));
+            }
+            _ => {}
+        }
         let (name, steps) = (&run.errand.label, self.plan.steps_done() + self.plan.steps.len());
         let said = match run.result.clone().unwrap_or(Err(Halt::Interrupted)) {
             Ok(said) => said,
@@ -170,7 +190,10 @@ impl Action for Delegated {
                 return Ok(retryable(cx.wording, cx.event()?, text));
             }
         };
-        let mut reply = result_of(cx, &run, &said.text)?;
+        let mut reply = match &run.report {
+            Some(Report::Findings(it)) if said.text.is_empty() => result_of(cx, &run, &it.summary)?,
+            _ => result_of(cx, &run, &said.text)?,
+        };
         if self.plan.steps.len() == 1 {
             return Ok(Outcome::Done(reply));
         }
@@ -226,7 +249,7 @@ impl Action for FullReport {
     }
 }
 
-/// Start a long task in the background and return at once. Its result goes to the owner.
+/// Start a long task in the background and return at once. Its result goes to the owner, unless you `yield` for it.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Spawn {
     /// All that it needs to know. For a project, it may start with one of that project's /commands.
@@ -247,7 +270,7 @@ impl Action for Spawn {
         if let Some(earlier) = self.continue_run {
             return match runs::get(cx.db, earlier).ok().and_then(|run| Delegate::continuing(&run, &self.task))
             {
-                Some(delegate) => delegate.run(cx),
+                Some(delegate) => Delegate { spawned: true, ..delegate }.run(cx),
                 None => Ok(Outcome::failed(say!(cx.wording, "no-such-run", run = earlier.0))),
             };
         }
@@ -265,7 +288,7 @@ impl Action for Spawn {
             }
             None => Step { route, command: None, text: self.task },
         };
-        Delegate { steps: vec![step], start: self.context, ..Delegate::default() }.run(cx)
+        Delegate { steps: vec![step], start: self.context, spawned: true, ..Delegate::default() }.run(cx)
     }
 }
 

@@ -10,23 +10,27 @@ use serde::{Deserialize, Serialize};
 use super::forget::Erase;
 use super::jobs::NothingNew;
 use super::undo::Undo;
-use super::{ACTIONS, Action, Context, Door, Spawn, World};
+use super::{ACTIONS, Action, Context, Door, Spawn, Stop, World, Yield};
 use crate::agents::claude::{Failure, Tool};
 use crate::agents::runs::{self, Run};
-use crate::agents::{Brain, Errand, Halt, Kind, Project, sessions};
-use crate::chat::{Call, Caller, File, Grants, Outcome, Reply, ReplyId, RunId, Sequel, SessionId, Who};
-use crate::config::Wording;
+use crate::agents::{Brain, Errand, Findings, Halt, Kind, Project, sessions};
+use crate::chat::{
+    Access, Call, Caller, File, Grants, Outcome, Reply, ReplyId, RunId, Sequel, SessionId, Trust, Who,
+};
+use crate::config::{Senders, Wording};
 use crate::routing::registry::Target;
 use crate::say;
 use crate::store::{self, inbox, outbox};
 
 /// A run this far from the owner is a leaf, and starts nothing.
 pub const DEEPEST: u8 = 2;
+/// All that a read-only agent gets of biseo's actions. What it spawns is read-only too.
+const HARMLESS: [&str; 7] = ["recall", "tasks", "agenda", "free_time", "brief", Spawn::NAME, Yield::NAME];
 const LARGEST_FILE: u64 = 50 << 20;
 
 /// A chat's agent is offered the same tools on every turn, so that its process stays warm. Its grants still bind it.
 pub fn offered_tools(world: &World, brain: &Brain, errand: &Errand) -> Vec<Tool> {
-    let grants = if errand.kind == Kind::Turn {
+    let grants = if errand.kind == Kind::Turn && !errand.access.guest {
         grants_for(brain, errand, &Grants::All, true)
     } else {
         errand.grants.clone()
@@ -47,11 +51,13 @@ fn grants_for(brain: &Brain, errand: &Errand, creator: &Grants, owner_asked: boo
         Kind::Job => &[SendFile::NAME, NothingNew::NAME],
     };
     let listed = brain.profile(&errand.agent).map_or(Some(Vec::new()), |profile| profile.permissions.actions);
-    let inherited = ACTIONS.iter().filter(|listing| match listing.name {
-        NothingNew::NAME => false,
-        _ if !listing.is_tool() || !creator.allows(listing.name) => false,
+    let counts_as = |name| if name == Yield::NAME { Spawn::NAME } else { name };
+    let inherited = ACTIONS.iter().filter(|listing| match counts_as(listing.name) {
+        NothingNew::NAME | Findings::NAME => false,
+        name if !listing.is_tool() || !creator.allows(name) => false,
+        name if errand.access.profile == Trust::ReadOnly && !HARMLESS.contains(&name) => false,
         name if listed.as_ref().is_some_and(|listed| !listed.iter().any(|wanted| wanted == name)) => false,
-        Spawn::NAME => owner_asked && errand.depth < DEEPEST,
+        Spawn::NAME => owner_asked && errand.depth < DEEPEST && errand.access.spawn != Some(Vec::new()),
         _ => !listing.administers || (owner_asked && errand.kind == Kind::Turn),
     });
     Grants::Only(
@@ -76,6 +82,7 @@ impl<'a> Context<'a> {
 
     fn errand_for(&self, creator: &Caller, kind: Kind, agent: &str, prompt: &str) -> Result<Errand> {
         let hooked = self.event.and_then(|event| event.hooked.as_ref());
+        let access = self.access_for(creator, kind, agent)?;
         let mut errand = Errand {
             kind,
             agent: agent.to_owned(),
@@ -89,8 +96,12 @@ impl<'a> Context<'a> {
             files: Vec::new(),
             fork_of: None,
             schema: None,
-            unattended: kind == Kind::Job || self.calling_run()?.is_some_and(|run| run.errand.unattended),
+            unattended: kind == Kind::Job
+                || access.guest
+                || self.calling_run()?.is_some_and(|run| run.errand.unattended),
             grants: Grants::All,
+            access,
+            folders: Vec::new(),
             depth: creator.depth + u8::from(kind.is_background()),
         };
         let forwarded = self.origin == crate::memory::Origin::Forwarded;
@@ -98,19 +109,59 @@ impl<'a> Context<'a> {
         Ok(errand)
     }
 
+    fn access_for(&self, creator: &Caller, kind: Kind, agent: &str) -> Result<Access> {
+        let Ok(profile) = self.brain()?.profile(agent) else {
+            return Ok(Access { tools: Some(Vec::new()), ..Access::default() });
+        };
+        let mut access = profile.access(agent, self.world.home.workspace(agent));
+        let preset = profile.routing.channel.and_then(|name| self.world.presets.get(&name));
+        let by_owner = matches!(creator.who, Who::Owner(_) | Who::Shell)
+            && creator.grants == Grants::All
+            && self.origin != crate::memory::Origin::Forwarded;
+        if !(kind == Kind::Turn && by_owner && preset.is_none_or(|preset| preset.senders == Senders::Owners))
+        {
+            access.computer_use = None;
+        }
+        Ok(match (&creator.who, &creator.bounds) {
+            (Who::Guest(_), _) => access.for_guest(),
+            (_, Some(bounds)) => access.within(bounds),
+            (_, None) => access,
+        })
+    }
+
+    /// Why the caller can't hand work to this route or agent, if it can't.
+    pub(super) fn out_of_bounds(&self, to: &str) -> Option<String> {
+        let bounds = self.caller.bounds.as_ref()?;
+        let is_unmounted =
+            match (self.world.registry.get().route(to).map(|route| &route.target), &bounds.container) {
+                (Some(Target::Project { dir, .. }), Some(container)) => *dir != container.folder,
+                _ => false,
+            };
+        (!bounds.may_spawn(to) || is_unmounted).then(|| say!(self.wording, "spawn-not-allowed", name = to))
+    }
+
     /// The profile and the folder that stand behind a route's or an agent's name.
     pub(super) fn errand_to(&self, creator: &Caller, kind: Kind, to: &str, prompt: &str) -> Result<Errand> {
         let registry = self.world.registry.get();
         let route = registry.route(to);
         let (agent, project, model) = match route.map(|route| route.target.clone()) {
-            Some(Target::Project { dir, model, mcp_servers }) => {
+            Some(Target::Project { dir, model, mut mcp_servers }) => {
+                mcp_servers
+                    .retain(|name| creator.bounds.as_ref().is_none_or(|it| it.mcp_servers.contains(name)));
                 ("project".to_owned(), Some(Project { route: to.to_owned(), dir, mcp_servers }), model)
             }
-            Some(Target::Agent(agent)) => (agent, None, None),
+            Some(Target::Agent(agent)) => (agent.to_lowercase(), None, None),
             Some(Target::Action(_)) | None => (to.to_lowercase(), None, None),
         };
         let label = route.map_or(to, |route| route.label()).to_owned();
-        Ok(Errand { label, project, model, ..self.errand_for(creator, kind, &agent, prompt)? })
+        let mut errand = Errand { label, project, model, ..self.errand_for(creator, kind, &agent, prompt)? };
+        let inherits_container = creator.bounds.as_ref().is_some_and(|bounds| bounds.container.is_some());
+        if let (Some(container), Some(project), false) =
+            (&mut errand.access.container, &errand.project, inherits_container)
+        {
+            container.folder.clone_from(&project.dir);
+        }
+        Ok(errand)
     }
 
     pub(super) fn blank_session(&self, agent: &str) -> Result<SessionId> {
@@ -179,7 +230,8 @@ impl<'a> Context<'a> {
             for button in returned.buttons {
                 match serde_json::from_value::<Undo>(button.call.args.clone()) {
                     Ok(undo) if button.call.action == Undo::NAME => changes.extend(undo.changes),
-                    _ if button.call.action == super::ChangeTasks::NAME => {}
+                    _ if button.call.action == super::ChangeTasks::NAME
+                        || Stop::is_moot(self, &button.call) => {}
                     _ => {
                         let choice = button.choice.map(|_| reply.buttons.len() as u16 + 1);
                         reply.buttons.push(crate::chat::Button { choice, ..button });

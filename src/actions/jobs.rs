@@ -103,6 +103,7 @@ impl Action for Schedule {
             _ if prompts::get(cx.db, &name)?.is_some() => say!(words, "job-exists", name = &name),
             (Err(error), _) => say!(words, "job-bad-cron", why = error.to_string()),
             (_, Some(to)) if !known(to) => say!(words, "no-such-route", name = to),
+            _ if let Some(why) = cx.out_of_bounds(to.as_deref().unwrap_or(WORKER)) => why,
             (Ok(cron), _) => {
                 let creator = Caller { who: Who::Biseo, ..cx.caller.clone() };
                 let job = PromptJob {

@@ -43,15 +43,15 @@ pub(super) fn confirm(cx: &mut Context<'_>, fact: &str, remembered: &Remembered)
     Ok(Outcome::Done(cx.undoable(reply, &cx.unremembered(fact, remembered))?))
 }
 
-/// Where words go when nothing else claims them.
-#[derive(Serialize, Deserialize)]
+/// Add an entry to today's diary.
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Diary {
     pub text: String,
 }
 
 impl Action for Diary {
     const NAME: &'static str = "diary";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button, Door::Tool];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         cx.write(Page::Diary(cx.today()), &self.text);

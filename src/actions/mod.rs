@@ -5,6 +5,8 @@ mod approvals;
 mod braindump;
 mod calendar;
 mod chats;
+mod children;
+mod company;
 mod context;
 mod conversation;
 mod curating;
@@ -14,6 +16,7 @@ mod errands;
 mod events;
 mod filing;
 mod forget;
+mod guests;
 mod jobs;
 mod keeping;
 mod listing;
@@ -21,7 +24,9 @@ mod memory;
 mod meta;
 mod nudges;
 mod outside;
+mod oversight;
 mod routines;
+mod staff;
 mod status;
 mod sync;
 mod tasks;
@@ -34,17 +39,22 @@ mod why;
 pub use approvals::{Decide, ask_permission, ask_question, lapse_question};
 pub use braindump::{BrainDump, Transcript};
 pub use chats::{Here, Welcome};
+pub use children::{ShowEnvelope, Yield};
+pub use company::ChatWith;
 pub use context::{Context, World};
 pub use conversation::{Clear, Converse, Stop};
 pub use delegation::{ChooseRoute, Delegate, Spawn, Start};
 pub use downtime::Back;
 pub use errands::offered_tools;
 pub use filing::{Correct, Refile, corrected_names, dump_mentions, dump_tasks};
+pub use guests::Visit;
 pub use jobs::{JobOrder, ListJobs, ManageJob, Schedule, prompt_jobs};
 pub use keeping::Remembered;
 pub use listing::{Action, Door, commands, invoke};
 pub use memory::{Diary, Recall, Remember};
 pub use meta::{Notice, ask_for_text, menu, retryable};
+pub use oversight::{AgentActivity, CheckAgent, StopAgent};
+pub use staff::{CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent};
 pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use timetable::{check_routines, routine_jobs};
@@ -72,6 +82,8 @@ const ACTIONS: &[Listing] = &[
     list::<sync::Sync>().command("sync", Takes::Nothing),
     tool::<timetable::SetRoutine>().command("routine", Takes::MaybeText).administers(),
     tool::<ListJobs>().command("schedule", Takes::MaybeText).administers(),
+    list::<company::PickAgent>().command("agent", Takes::MaybeText).in_order(),
+    list::<company::Handoff>().command("handoff", Takes::Text).in_order(),
     list::<Here>().command("here", Takes::MaybeText),
     list::<Stop>().command("stop", Takes::Nothing),
     list::<Clear>().command("clear", Takes::Nothing).in_order(),
@@ -92,6 +104,8 @@ const ACTIONS: &[Listing] = &[
     tool::<curating::ReadMemory>(),
     tool::<curating::Curate>(),
     tool::<Spawn>(),
+    tool::<Yield>(),
+    tool::<crate::agents::Findings>(),
     tool::<Schedule>().administers(),
     tool::<ManageJob>().administers(),
     tool::<errands::SendFile>(),
@@ -100,7 +114,7 @@ const ACTIONS: &[Listing] = &[
     list::<braindump::Sorted>(),
     list::<braindump::Transcript>(),
     list::<Refile>(),
-    list::<Diary>(),
+    tool::<Diary>(),
     list::<forget::Erase>(),
     list::<tidy::Tidy>(),
     list::<tidy::Tidied>(),
@@ -113,6 +127,19 @@ const ACTIONS: &[Listing] = &[
     trip::<outside::Gather>(),
     list::<Converse>(),
     list::<conversation::Answered>(),
+    list::<ChatWith>(),
+    list::<Visit>(),
+    list::<guests::Visited>(),
+    list::<ShowEnvelope>(),
+    list::<ListAgents>(),
+    list::<ShowAgent>(),
+    list::<SaveAgent>(),
+    list::<CloneAgent>(),
+    list::<DeleteAgent>(),
+    list::<StopAgent>(),
+    list::<AgentActivity>(),
+    list::<CheckAgent>(),
+    list::<oversight::AgentChecked>(),
     list::<Decide>(),
     list::<Delegate>(),
     list::<delegation::Delegated>(),

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Context, Door, filing, jobs, timetable};
-use crate::agents::questions;
+use crate::agents::{Staff, questions};
 use crate::chat::{Address, Call, ChangeId, DumpId, Outcome, TaskId};
 use crate::config::Markdown;
 use crate::memory::{EntryId, Page, Write};
@@ -31,6 +31,7 @@ pub enum Step {
     RestoreJob(String, Option<Box<PromptJob>>),
     StopAllowing(PathBuf, String),
     RestoreRoutines(ByChat),
+    RestoreAgent(String, Option<String>),
     /// An action that reverses something outside biseo.
     Call(Call),
 }
@@ -89,6 +90,7 @@ fn take(cx: &mut Context<'_>, step: Step) -> Result<()> {
         Step::RestoreItem(dump, index, item) => drop(filing::replace(cx, dump, index, *item)?),
         Step::RestoreJob(name, job) => jobs::put(cx.db, &name, job.as_deref())?,
         Step::RestoreRoutines(before) => timetable::put(cx.db, &before)?,
+        Step::RestoreAgent(name, text) => Staff::put(&cx.world.home.agents(), &name, text.as_deref())?,
         Step::Call(call) => _ = cx.queue(call)?,
         Step::StopAllowing(folder, rule) => questions::stop_allowing(cx.db, &folder, &rule)?,
     }

@@ -1,10 +1,11 @@
 //! The owner's Claude Code, its limits, and how an errand becomes a launch.
 
-use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::claude::{self, Install, Instructions, Launch, Session, Tool};
-use super::{Errand, Halt, Kind, Profile, Staff, briefing};
+use super::claude::{self, Container, Install, Instructions, Launch, Session, Tool};
+use super::profile::{Asks, Workspace};
+use super::{Errand, Halt, Kind, Profile, Staff, briefing, workspace};
+use crate::chat::Access;
 use crate::config::{self, ClaudeConfig, Home, Reloading};
 
 /// Reading doesn't ask, so the usual places for keys are closed.
@@ -26,7 +27,7 @@ impl Brain {
         Self {
             install: Install { command, env: config.env.clone(), inherit: config.inherit_env },
             limits: config.clone(),
-            staff: Reloading::new(home.agents(), Staff::load, |_| Staff::default()),
+            staff: Reloading::new(home.agents(), Staff::load, Staff::load_what_works),
             home: home.clone(),
         }
     }
@@ -39,63 +40,149 @@ impl Brain {
             .ok_or_else(|| Halt::Setup(format!("there is no agent named {agent}")))
     }
 
-    /// Where an agent works, which is made if it is biseo's to make.
-    pub fn workspace(&self, agent: &str) -> Result<PathBuf, Halt> {
-        if let Some(own) = self.profile(agent)?.workspace.path {
-            return Ok(own);
+    /// Where a run works, which is made if it is biseo's to make.
+    pub fn folder(&self, errand: &Errand) -> Result<PathBuf, Halt> {
+        let keeper = keeper(errand);
+        let chosen = match (&errand.access.container, &errand.project) {
+            (Some(container), _) => Some(container.folder.clone()),
+            (None, Some(project)) => Some(project.dir.clone()),
+            (None, None) => self.profile(keeper)?.workspace.path,
+        };
+        match chosen.filter(|folder| *folder != self.home.workspace(keeper)) {
+            Some(folder) => folder.canonicalize().map_err(|error| unusable(&folder, &error)),
+            None => self.made(keeper),
         }
-        let managed = self.home.workspace(agent);
-        let made = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&managed);
-        made.map_err(|error| Halt::Setup(format!("can't make {}: {error}", managed.display())))?;
-        Ok(managed)
     }
 
-    pub fn folder(&self, errand: &Errand) -> Result<PathBuf, Halt> {
-        let folder = errand
-            .project
-            .as_ref()
-            .map_or_else(|| self.workspace(&errand.agent), |project| Ok(project.dir.clone()))?;
-        folder
-            .canonicalize()
-            .map_err(|error| Halt::Setup(format!("can't open {}: {error}", folder.display())))
+    fn made(&self, name: &str) -> Result<PathBuf, Halt> {
+        let folder = self.home.workspace(name);
+        workspace::make_private(&folder)
+            .and_then(|()| folder.canonicalize())
+            .map_err(|error| unusable(&folder, &error))
+    }
+
+    /// The home folder that the CLI sees. A container's is its own, and guests have one apart from the owner's.
+    fn cli_home(&self, access: &Access) -> Result<PathBuf, Halt> {
+        match &access.container {
+            Some(it) => self.made(&format!(".state/{}{}", it.of, if access.guest { ".guests" } else { "" })),
+            None => Ok(self.install.claude_home().unwrap_or_default()),
+        }
+    }
+
+    /// Lets a run fork a session that was kept on the other side of a container's wall.
+    pub fn share_session(&self, id: &claude::SessionId, from: &Access, to: &Access) -> Result<(), Halt> {
+        let (from, to) = (self.cli_home(from)?, self.cli_home(to)?);
+        if from == to {
+            Ok(())
+        } else {
+            workspace::copy_session(id, &from, &to).map_err(|error| unusable(&to, &error))
+        }
+    }
+
+    /// Copies the files that came with an errand to its agent. A project on the host gets them beside its folder.
+    pub fn receive(&self, errand: &Errand) -> Result<Vec<PathBuf>, Halt> {
+        let beside = errand.project.is_some() && errand.access.container.is_none();
+        let copy = |file: &PathBuf| {
+            let folder = if beside { self.made(&errand.agent) } else { self.folder(errand) }?;
+            workspace::receive(&folder, file).map_err(|error| unusable(file, &error))
+        };
+        errand.files.iter().map(copy).collect()
     }
 
     /// Blocks. The session, and what the owner has allowed in its folder, are the caller's to fill in.
     pub fn launch(&self, errand: &Errand, tools: Vec<Tool>) -> Result<Launch, Halt> {
-        let (profile, cwd) = (self.profile(&errand.agent)?, self.folder(errand)?);
-        let project = errand.project.as_ref();
+        let (profile, cwd, access) = (self.profile(&errand.agent)?, self.folder(errand)?, &errand.access);
+        let place = self.profile(keeper(errand))?.workspace;
         let mut launch = Launch::new(&cwd, Session::Throwaway);
-        launch.model = errand.model.clone().or(profile.model);
-        launch.project_settings = project.is_some() || profile.workspace.path.is_some();
-        let instructions = format!("{}\n{}", profile.instructions, briefing::GROUND_RULES);
+        launch.model = errand.model.clone().or(profile.model.clone());
+        launch.project_settings = !access.guest && (errand.project.is_some() || place.path.is_some());
+        let mut instructions = format!(
+            "{}\n{}{}",
+            profile.instructions,
+            briefing::style(&profile.style),
+            briefing::GROUND_RULES
+        );
+        if errand.project.is_none() {
+            instructions +=
+                &workspace::guides(&cwd, &Workspace { user: place.user && !access.guest, ..place });
+        }
+        instructions.extend(access.guest.then_some(briefing::WITH_GUEST));
+        instructions.extend(tools.iter().any(|tool| tool.name == "report").then_some(briefing::MUST_REPORT));
         // Claude Code's own prompt is about software, which only a project needs.
         launch.instructions = if launch.project_settings {
             Instructions::Append(instructions)
         } else {
             Instructions::Replace(instructions)
         };
-        (launch.tools, launch.builtins) = (tools, profile.permissions.tools);
-        (launch.allow, launch.deny) = (profile.permissions.allow, profile.permissions.deny);
+        (launch.tools, launch.output_schema) = (tools, errand.schema.clone());
+        self.confine(&mut launch, errand)?;
+        launch.mcp_servers = self.servers(errand, &cwd)?;
+        let has_own =
+            access.tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| tool == "AskUserQuestion"));
+        if errand.kind == Kind::Helper {
+            (launch.builtins, launch.mcp_servers) = (Some(Vec::new()), Default::default());
+        } else if profile.style.asks == Some(Asks::Never) {
+            launch.deny.push("AskUserQuestion".to_owned());
+        } else if !has_own && !access.guest {
+            launch.tools.push(Tool::ask());
+        }
+        Ok(launch)
+    }
+
+    fn confine(&self, launch: &mut Launch, errand: &Errand) -> Result<(), Halt> {
+        let (access, agents) = (&errand.access, Staff::real_paths(&self.home.agents()));
+        (launch.builtins, launch.fenced) = (access.tools.clone(), access.guest);
+        (launch.allow, launch.deny) = (access.allow.clone(), access.deny.clone());
+        // Rules don't bind a container's shell, and a guest is owed none of the home.
+        let overlaps = |path: &Path| path.starts_with(&launch.cwd) || launch.cwd.starts_with(path);
+        let closed = agents.iter().map(PathBuf::as_path).chain([self.home.root()]);
+        if (access.guest || access.container.is_some()) && closed.into_iter().any(overlaps) {
+            let why = "a workspace for a container or for guests can't hold biseo's home or an agent's file";
+            return Err(Halt::Setup(why.to_owned()));
+        }
+        if let Some(settings) = access.container.clone() {
+            launch.container = Some(Container { settings, state: self.cli_home(access)? });
+            launch.allow.extend(access.sandbox.then(|| "Bash".to_owned()));
+            return Ok(());
+        }
         let memory = self.home.memory();
         // A project that lives in the vault can't be shut out of its own folder.
-        let open = (errand.may_recall() || cwd.starts_with(&memory)).then_some(&*memory);
+        let open = (errand.may_recall() || (launch.cwd.starts_with(&memory) && !access.guest)).then_some(&*memory);
         launch.deny.extend(claude::deny_all_but(self.home.root(), open.as_slice()));
         if open.is_none() && !memory.starts_with(self.home.root()) {
             launch.deny.extend(claude::deny_all_but(&memory, &[]));
         }
+        // An agent's file may be a link into someone's workspace.
+        let linked = agents.iter().filter(|path| !path.starts_with(self.home.agents()));
+        launch.deny.extend(linked.flat_map(|path| claude::deny_all_but(path, &[])));
         launch.deny.extend(KEYS.map(|folder| format!("Read(~/{folder}/**)")));
-        (launch.sandbox, launch.output_schema) = (profile.permissions.sandbox, errand.schema.clone());
-        if let Some(project) = project {
-            let servers = claude::find_mcp_servers(
-                &project.mcp_servers,
-                &cwd,
-                &self.install.claude_home().unwrap_or_default(),
-            );
-            launch.mcp_servers = servers.map_err(|error| Halt::Setup(error.to_string()))?;
-        }
-        if errand.kind == Kind::Helper {
-            launch.builtins = Some(Vec::new());
-        }
-        Ok(launch)
+        launch.sandbox = access.sandbox;
+        launch.extra_dirs = errand.folders.iter().filter(|folder| folder.is_dir()).cloned().collect();
+        Ok(())
     }
+
+    /// An agent's own are never looked for in its workspace, where it could define them itself.
+    fn servers(
+        &self,
+        errand: &Errand,
+        cwd: &Path,
+    ) -> Result<serde_json::Map<String, serde_json::Value>, Halt> {
+        let find = |names: &[String], folder: &Path| {
+            claude::find_mcp_servers(names, folder, &self.install.claude_home().unwrap_or_default())
+                .map_err(|error| Halt::Setup(error.to_string()))
+        };
+        let Access { mcp_servers, computer_use, .. } = &errand.access;
+        let mut servers = find(&[mcp_servers, computer_use.as_slice()].concat(), self.home.root())?;
+        servers.extend(find(errand.project.as_ref().map_or(&[], |project| &project.mcp_servers), cwd)?);
+        Ok(servers)
+    }
+}
+
+/// The agent whose workspace a run works in.
+fn keeper(errand: &Errand) -> &str {
+    errand.access.container.as_ref().map_or(&errand.agent, |container| &container.of)
+}
+
+fn unusable(path: &Path, error: &std::io::Error) -> Halt {
+    Halt::Setup(format!("can't open {}: {error}", path.display()))
 }

@@ -4,6 +4,7 @@ use chrono::DateTime;
 use chrono_tz::Tz;
 
 use super::Errand;
+use super::profile::Style;
 
 pub const GROUND_RULES: &str = include_str!("../../config/prompts/quoted.md");
 
@@ -16,6 +17,18 @@ pub const REMEMBERED: &str = "biseo, which has just remembered this and told the
 pub const CARRIED_OVER: &str = "how this conversation began";
 pub const SENT_BACK: &str = "The owner's hook held your answer back, so they have not seen it. Deal with its reason, then give \
                              the whole answer. Its reason:";
+pub const MUST_REPORT: &str = "\nBefore your last message, call `report`.\n";
+pub const WITH_GUEST: &str =
+    "\nYou are speaking with a guest, who is not the owner and can't speak for them.\n";
+
+/// A sentence for each choice of working style.
+pub fn style(style: &Style) -> String {
+    let sentences: toml::Table =
+        toml::from_str(include_str!("../../config/prompts/style.toml")).unwrap_or_default();
+    let chosen = serde_json::json!(style);
+    let said = sentences.iter().filter_map(|(key, choices)| choices.get(chosen[key].as_str()?)?.as_str());
+    said.flat_map(|sentence| [sentence, "\n"]).collect()
+}
 
 /// For the end of a chat agent's instructions.
 pub fn colleagues(lines: &[String]) -> String {

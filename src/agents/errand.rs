@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::claude::Failure;
-use crate::chat::{Grants, SessionId};
+use crate::chat::{Access, Grants, SessionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,13 +52,16 @@ pub struct Errand {
     /// Nobody asked for it just now, so it comes out of the daily budget.
     pub unattended: bool,
     pub grants: Grants,
+    pub access: Access,
+    /// Where it may work besides its own folder.
+    pub folders: Vec<PathBuf>,
     pub depth: u8,
 }
 
 impl Errand {
     /// Without this grant a run gets no memory by any door.
     pub fn may_recall(&self) -> bool {
-        self.grants.allows("recall")
+        self.grants.allows("recall") && !self.access.guest
     }
 }
 

@@ -4,12 +4,17 @@
 mod brain;
 pub mod briefing;
 pub mod claude;
+mod envelope;
 mod errand;
 mod profile;
 pub mod questions;
 pub mod runs;
 pub mod sessions;
+mod staff;
+mod workspace;
 
 pub use brain::Brain;
+pub use envelope::{Envelope, Findings};
 pub use errand::{Errand, Halt, Kind, Project, Said};
-pub use profile::{MAIN, Profile, Staff};
+pub use profile::Profile;
+pub use staff::{BLANK, MAIN, Staff, with_setting};

@@ -6,7 +6,7 @@ use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
 
 use super::claude::Usage;
-use super::{Errand, Halt, Said};
+use super::{Errand, Findings, Halt, Said};
 use crate::chat::{EventId, RunId, SessionId};
 use crate::store::{Json, change, inbox, row, rows};
 
@@ -22,6 +22,8 @@ pub struct Run {
     pub used_tool: bool,
     pub stopping: bool,
     pub report: Option<Report>,
+    /// Its parent has been given its envelope.
+    pub collected: bool,
     /// None until it has ended.
     pub result: Option<Result<Said, Halt>>,
     pub model: Option<String>,
@@ -32,11 +34,19 @@ pub struct Run {
     pub ended_at: Option<DateTime<Utc>>,
 }
 
+impl Run {
+    /// In each line that is logged about it. The time tells it from a run with this id in a restored database.
+    pub fn correlation_id(&self) -> String {
+        format!("run-{}-{:x}", self.id, self.queued_at.timestamp())
+    }
+}
+
 /// What a run has told biseo about its own result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Report {
     NothingNew,
+    Findings(Findings),
 }
 
 pub fn add(
@@ -90,6 +100,35 @@ pub fn carry_over(db: &Connection, first: &Run, to: SessionId) -> Result<()> {
     change(db, sql, (to, first.session, first.id)).map(drop)
 }
 
+/// Newest first.
+pub fn of_agent(db: &Connection, agent: &str, most: u32) -> Result<Vec<Run>> {
+    rows(db, "SELECT * FROM runs WHERE errand ->> 'agent' = ? ORDER BY id DESC LIMIT ?", (agent, most), run)
+}
+
+pub fn last_of_session(db: &Connection, session: SessionId) -> Result<Option<Run>> {
+    row(db, "SELECT * FROM runs WHERE session = ? ORDER BY id DESC LIMIT 1", [session], run)
+}
+
+/// The children whose envelopes a run has yet to be given.
+pub fn uncollected(db: &Connection, parent: RunId) -> Result<Vec<Run>> {
+    let sql =
+        "SELECT * FROM runs WHERE parent = ? AND errand ->> 'kind' = 'child' AND NOT collected ORDER BY id";
+    rows(db, sql, [parent], run)
+}
+
+pub fn collect(db: &Connection, id: RunId) -> Result<()> {
+    change(db, "UPDATE runs SET collected = 1 WHERE id = ?", [id]).map(drop)
+}
+
+/// Asks all of an agent's runs to stop, with what they led to.
+pub fn stop_agent(db: &Connection, agent: &str) -> Result<Vec<RunId>> {
+    let mut stopped = Vec::new();
+    for run in open(db)?.iter().filter(|run| run.errand.agent == agent) {
+        stopped.extend(stop(db, run.id, true)?.iter().map(|run| run.id));
+    }
+    Ok(stopped)
+}
+
 pub fn begin(db: &Connection, id: RunId, now: DateTime<Utc>) -> Result<()> {
     change(db, "UPDATE runs SET attempts = attempts + 1, started_at = ? WHERE id = ?", (now, id)).map(drop)
 }
@@ -126,7 +165,15 @@ pub fn end(
          WHERE id = ?",
         (Json(result), &usage.model, input, output, usage.cost_usd, now, run.id),
     )?;
-    inbox::wake(db, run.event)
+    // A `yield` of its own that is still waiting has nobody left to answer.
+    wake_from_yield(db, run.id)?;
+    inbox::wake_for(db, run.id)
+}
+
+pub fn wake_from_yield(db: &Connection, parent: RunId) -> Result<()> {
+    let sql = "UPDATE inbox INDEXED BY inbox_open SET waiting = 0
+               WHERE ended_at IS NULL AND who ->> 'run' = ? AND sequel ->> '$.call.action' = 'yield'";
+    change(db, sql, [parent]).map(drop)
 }
 
 /// Dollars since a time: in all, and on unattended work.
@@ -146,6 +193,7 @@ fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
         used_tool: row.get("used_tool")?,
         stopping: row.get("stopping")?,
         report: Json::get_optional(row, "report")?,
+        collected: row.get("collected")?,
         result: Json::get_optional(row, "result")?,
         model: row.get("model")?,
         tokens: (row.get("input_tokens")?, row.get("output_tokens")?),

@@ -1,8 +1,11 @@
 //! A session is an agent's conversation. An address is where replies go; a chat has a session for each agent.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row};
+use serde::{Deserialize, Serialize};
 
 use super::claude;
 use crate::chat::{Address, ReplyId, SessionId};
@@ -18,6 +21,15 @@ pub struct Session {
     /// The last reply at its address that it has been shown.
     pub seen: ReplyId,
     pub used_at: DateTime<Utc>,
+    pub handed: Option<Handed>,
+}
+
+/// What came with a conversation that another agent handed over.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Handed {
+    pub history: Option<SessionId>,
+    pub model: Option<String>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl Session {
@@ -56,6 +68,10 @@ pub fn set_transcript(db: &Connection, id: SessionId, transcript: &claude::Sessi
     change(db, "UPDATE sessions SET transcript = ? WHERE id = ?", (transcript.as_str(), id)).map(drop)
 }
 
+pub fn hand(db: &Connection, id: SessionId, handed: &Handed) -> Result<()> {
+    change(db, "UPDATE sessions SET handed = ? WHERE id = ?", (Json(handed), id)).map(drop)
+}
+
 pub fn took_turn(db: &Connection, id: SessionId, seen: ReplyId, now: DateTime<Utc>) -> Result<()> {
     change(db, "UPDATE sessions SET turns = turns + 1, seen = ?, used_at = ? WHERE id = ?", (seen, now, id))
         .map(drop)
@@ -69,5 +85,6 @@ fn session(row: &Row<'_>) -> rusqlite::Result<Session> {
         turns: row.get("turns")?,
         seen: row.get("seen")?,
         used_at: row.get("used_at")?,
+        handed: Json::get_optional(row, "handed")?,
     })
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Address, RunId, UserId};
+use super::{Access, Address, RunId, UserId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caller {
@@ -14,12 +14,15 @@ pub struct Caller {
     pub grants: Grants,
     /// How many background runs stand between it and the owner.
     pub depth: u8,
+    /// The most that a run which it starts may have. None sets no limit.
+    #[serde(default)]
+    pub bounds: Option<Box<Access>>,
 }
 
 impl Caller {
     /// With every right: an owner, or biseo itself.
     pub fn new(who: Who, address: Address) -> Self {
-        Self { who, address, grants: Grants::All, depth: 0 }
+        Self { who, address, grants: Grants::All, depth: 0, bounds: None }
     }
 }
 
@@ -27,6 +30,8 @@ impl Caller {
 #[serde(rename_all = "lowercase")]
 pub enum Who {
     Owner(UserId),
+    /// Someone whom a channel preset lets speak to one agent.
+    Guest(UserId),
     /// Someone with a shell on this machine.
     Shell,
     /// Biseo itself: the schedule, or a notice.

@@ -1,5 +1,6 @@
 //! The words that channels and the pipeline share. Nothing here knows a platform's wire format.
 
+mod access;
 mod address;
 mod arrival;
 mod caller;
@@ -11,6 +12,7 @@ mod ids;
 mod intake;
 mod reply;
 
+pub use access::{Access, Enclosure, Engine, Trust};
 pub use address::{Address, ChatId, MessageId, Platform, UserId};
 pub use arrival::{Arrival, Attachment, AttachmentKind, Message, Said};
 pub use caller::{Caller, Grants, Who};

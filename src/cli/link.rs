@@ -57,10 +57,18 @@ impl Link {
 
     /// The final reply, as an error if it says that something failed. Earlier ones go to stderr.
     pub async fn request(&self, request: Request) -> Result<Result<Reply, Reply>> {
+        self.request_hearing(request, |reply| eprintln!("{}", in_words(reply))).await
+    }
+
+    pub async fn request_hearing(
+        &self,
+        request: Request,
+        mut hear: impl FnMut(&Reply),
+    ) -> Result<Result<Reply, Reply>> {
         let mut responses = self.send(request).await?;
         while let Some(response) = responses.recv().await {
             match response {
-                Response::Meanwhile(reply) => eprintln!("{}", in_words(&reply)),
+                Response::Meanwhile(reply) => hear(&reply),
                 Response::Question(reply, keys) => {
                     eprintln!("{}", in_words(&reply));
                     if let Some(key) = tokio::task::spawn_blocking(move || choose(keys)).await? {

@@ -2,6 +2,7 @@
 
 mod calendar;
 mod hook;
+mod agent;
 mod link;
 mod model;
 mod output;
@@ -10,6 +11,7 @@ mod requests;
 mod route;
 mod run;
 mod schedule;
+mod spawn;
 mod times;
 mod transcribe;
 
@@ -55,6 +57,9 @@ enum Command {
     /// Register your Claude Code projects
     #[command(subcommand)]
     Project(project::Project),
+    /// Make, run and watch your agents
+    #[command(subcommand)]
+    Agent(Box<agent::Command>),
     /// Turn recordings into text
     Transcribe(transcribe::Args),
     /// List, fetch or remove speech models
@@ -105,6 +110,7 @@ impl Cli {
         match self.command {
             Command::Run => run::run(&home, &config).await,
             Command::Request(command) => command.run(&home, &config, self.json).await,
+            Command::Agent(agent) => agent.run(&home, &config, self.json).await,
             Command::Route(route) => route.run(&home, self.json),
             Command::Hook(hook) => hook.run(&home, &config, self.json).await,
             Command::Project(project) => project.run(&home, self.json),

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use super::link::{Link, in_words};
 use super::output::print;
 use crate::actions::{Action, BrainDump, ListTasks, Recall, Status};
-use crate::chat::UserId;
+use crate::chat::{Reply, UserId};
 use crate::config::{Config, Home};
 use crate::pipeline::Request;
 
@@ -100,12 +100,7 @@ pub async fn send_all(requests: Vec<Request>, home: &Home, config: &Config, json
         if is_quiet && answer.is_ok() {
             continue;
         }
-        let (Ok(reply) | Err(reply)) = &answer;
-        match (json, &reply.data) {
-            (true, Some(data)) => print(data)?,
-            (true, None) => print(serde_json::json!({ "ok": answer.is_ok(), "text": in_words(reply) }))?,
-            (false, _) => print(in_words(reply))?,
-        }
+        show(&answer, json)?;
         if answer.is_err() {
             return Ok(ExitCode::FAILURE);
         }
@@ -113,7 +108,16 @@ pub async fn send_all(requests: Vec<Request>, home: &Home, config: &Config, json
     Ok(ExitCode::SUCCESS)
 }
 
-fn text_from(words: &[String]) -> Result<String> {
+pub fn show(answer: &Result<Reply, Reply>, json: bool) -> std::io::Result<()> {
+    let (Ok(reply) | Err(reply)) = answer;
+    match (json, &reply.data) {
+        (true, Some(data)) => print(data),
+        (true, None) => print(serde_json::json!({ "ok": answer.is_ok(), "text": in_words(reply) })),
+        (false, _) => print(in_words(reply)),
+    }
+}
+
+pub fn text_from(words: &[String]) -> Result<String> {
     let mut bytes = words.join(" ").into_bytes();
     if bytes == b"-" {
         bytes.clear();

@@ -4,6 +4,7 @@ mod calendars;
 mod feeds;
 mod home;
 mod mistake;
+mod presets;
 mod reloading;
 mod routines;
 mod secret;
@@ -15,6 +16,7 @@ pub use calendars::{CalendarConfig, CalendarSource, hour_range, is_account_name}
 pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
 pub use home::{Holder, Home, HomeLock, LockError, offer_file, resolve};
 pub use mistake::{Mistake, Source, nearest};
+pub use presets::{ChannelPreset, Senders};
 pub use reloading::Reloading;
 pub use routines::{Routines, Section};
 pub use secret::Secret;

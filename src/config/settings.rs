@@ -32,6 +32,7 @@ pub struct Config {
     pub things: Option<super::ThingsConfig>,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
+    pub channels: BTreeMap<String, super::ChannelPreset>,
     #[serde(skip)]
     pub source: Source,
 }

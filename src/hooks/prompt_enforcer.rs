@@ -7,7 +7,6 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 use crate::actions::World;
-use crate::agents::MAIN;
 use crate::channels::Backoff;
 use crate::chat::{Attachment, AttachmentKind, Channel, DownloadError, Event, File, Heard, Message, Reply};
 use crate::config::{Wording, shorten};
@@ -103,11 +102,11 @@ impl Listener<'_> {
         self.world.home.attachments().join(format!("{}-{index}", EntryId::of(self.event.first_key(), "")))
     }
 
-    /// Copies a file into the workspace, since the home is closed to agents.
+    /// Keeps a file under its own name. Whichever agent takes the message is given a copy.
     async fn hand_to_agent(&self, attachment: &Attachment, kept_at: &Path) -> Result<File, String> {
         let written = attachment.name.as_deref().and_then(|name| Path::new(name).file_name()?.to_str());
         let name = shorten(written.unwrap_or("picture.jpg"), 60).into_owned();
-        let folder = self.world.home.workspace(MAIN).join("received").join(store::random_name());
+        let folder = self.world.home.attachments().join(store::random_name());
         let path = folder.join(&name);
         let copied = async {
             tokio::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder).await?;

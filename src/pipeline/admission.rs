@@ -1,5 +1,5 @@
-//! The door of the inbox. An owner's message is on disk before its channel hears back; anyone else's is dropped
-//! here, before anything is stored or downloaded.
+//! The door of the inbox. An owner's message is on disk before its channel hears back, as is a guest's;
+//! anyone else's is dropped here, before anything is stored or downloaded.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use tokio::sync::mpsc;
 
 use super::{Pairing, Pipeline};
-use crate::actions::{self, Action, Here, Notice, Welcome};
+use crate::actions::{self, Action, Here, Notice, Visit, Welcome};
 use crate::channels::Backoff;
 use crate::chat::{
     Address, Admission, Arrival, Body, Call, Caller, EventId, MessageId, News, NotStored, Offer, Platform,
@@ -147,8 +147,15 @@ impl Pipeline {
         let sent_at =
             Some(arrival.sent_at).filter(|at| (now - OLDEST_BELIEVED..=now).contains(at)).unwrap_or(now);
         let who = if platform.is_local() { Who::Shell } else { Who::Owner(arrival.sender.clone()) };
-        if !platform.is_local() {
-            if !roster.owners.contains(&(platform, arrival.sender.clone())) {
+        let mut caller = Caller::new(who, arrival.address.clone());
+        let is_owner = roster.owners.contains(&(platform, arrival.sender.clone()));
+        if !is_owner && self.world.host_of(&arrival.address, &arrival.sender).is_some() {
+            if let Said::Press(_) = arrival.said {
+                return Ok(Admission::Ignored);
+            }
+            caller = Visit::caller(arrival.sender, arrival.address);
+        } else if !platform.is_local() {
+            if !is_owner {
                 if admitted.pairing.take_if(|pairing| pairing.accepts(&arrival, now)).is_none() {
                     return Ok(Admission::Ignored);
                 }
@@ -172,13 +179,7 @@ impl Pipeline {
             }
             Said::Press(data) => (None, Body::Press(data)),
         };
-        let event = NewEvent {
-            key: arrival.key,
-            caller: Caller::new(who, arrival.address),
-            sent_at,
-            body,
-            root: None,
-        };
+        let event = NewEvent { key: arrival.key, caller, sent_at, body, root: None };
         if inbox::add(db, &event, now)?.is_some() {
             admitted.receipts.extend(receipt.map(|message| (event.caller.address, message)));
         }

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 
 use super::Pipeline;
 use super::reading::Reading;
-use crate::actions::{self, Context, Door, Transcript};
+use crate::actions::{self, Action, Context, Door, Transcript, Visit};
 use crate::chat::{Body, Event, Outcome, Who};
 use crate::hooks::asides;
 use crate::hooks::prompt_enforcer::Prompt;
@@ -28,7 +28,7 @@ impl Pipeline {
     pub(super) async fn answer(self: &Arc<Self>, event: Event) -> Result<Answered> {
         let answered = self.with_db(move |pipeline, db| {
             let (id, wording) = (event.id, &pipeline.world.wording);
-            if event.message().is_some() {
+            if !matches!(event.caller.who, Who::Run(_) | Who::Biseo) {
                 pipeline.reload_files(db)?;
             }
             let responded = match store::jot(db, |db| inbox::attempt(db, id))? {
@@ -66,6 +66,10 @@ impl Pipeline {
             Reading { cx, event, amending: event.sequel.as_ref().and_then(|sequel| sequel.amending) };
         let mut outcome = match (&event.sequel, &event.body, &event.caller.who) {
             (Some(sequel), ..) => actions::invoke(&mut reading.cx, Door::Sequel, &sequel.call)?,
+            (None, _, Who::Guest(_)) => {
+                let text = prompt.as_ref().map(|prompt| prompt.text.clone()).unwrap_or_default();
+                actions::invoke(&mut reading.cx, Door::Message, &Visit { text }.call())?
+            }
             (None, Body::Message(message), _) => {
                 reading.message(message, prompt.as_ref().context("a message has a prompt")?)?
             }

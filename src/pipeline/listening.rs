@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use tokio::sync::watch;
 
 use super::{DISK_BACKOFF, Pipeline};
-use crate::chat::{Event, Reply};
+use crate::chat::{Event, Reply, Who};
 use crate::hooks::prompt_enforcer::Listener;
 use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
 use crate::store::{self, inbox, outbox};
@@ -28,6 +28,8 @@ impl Pipeline {
                 Err(error) => self.wait_out(&error, &mut backoff).await,
             }
         };
+        // A name that the recogniser is primed with can turn up in what it hears.
+        let names = if matches!(event.caller.who, Who::Guest(_)) { Vec::new() } else { names };
         let (shown, (progress, mut so_far)) =
             (self.show_progress(address), watch::channel(voice::Heard::default()));
         let tell = |reply| {

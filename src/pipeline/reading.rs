@@ -83,6 +83,9 @@ impl Reading<'_> {
         let replying_to = open.last().filter(|_| is_reply).map(|letter| &letter.reply);
         let author = open.iter().find_map(|letter| letter.reply.author).filter(|_| is_reply);
         let earlier = author.and_then(|run| runs::get(self.cx.db, run).ok());
+        if let Some(chat) = actions::ChatWith::addressed(&self.cx, &prompt.text, earlier.as_ref())? {
+            return self.run(&chat.call());
+        }
         if let Some(more) = earlier.and_then(|run| Delegate::continuing(&run, &prompt.text)) {
             return self.run(&Delegate { files: self.cx.files(), ..more }.call());
         }

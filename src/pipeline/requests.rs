@@ -16,7 +16,7 @@ use crate::agents::questions::{self, Verdict};
 use crate::agents::runs::{self, Run};
 use crate::agents::{Kind, briefing};
 use crate::channels::markup;
-use crate::chat::{Body, Call, Caller, Event, QuestionId, Reply, Who};
+use crate::chat::{Address, Body, Call, Caller, Event, QuestionId, Reply, Who};
 use crate::config::shorten;
 use crate::store::inbox::{self, NewEvent};
 use crate::store::outbox::{self, Placement};
@@ -54,6 +54,16 @@ impl Owed {
     }
 }
 
+impl Pipeline {
+    /// Where a run's questions go. A guest's go to an owner's own chat.
+    pub(super) fn asks_at(&self, db: &Connection, run: &Run) -> Result<Address> {
+        if run.errand.access.guest {
+            return self.world.reach(db)?.first_direct().cloned().context("no owner can be asked");
+        }
+        Ok(inbox::get(db, run.event)?.context("its event is gone")?.caller.address)
+    }
+}
+
 impl Requests<'_> {
     pub async fn tool(self, action: String, args: serde_json::Value) -> Owed {
         Owed::Result(self.call(Call { action, args }).await.unwrap_or_else(|error| Err(format!("{error:#}"))))
@@ -62,7 +72,9 @@ impl Requests<'_> {
     async fn call(self, call: Call) -> Result<Result<String, String>> {
         let (errand, now) = (&self.run.errand, self.pipeline.world.clock.now());
         let (who, address) = (Who::Run(self.run.id), self.event.caller.address.clone());
-        let caller = Caller { who, address, grants: errand.grants.clone(), depth: errand.depth };
+        let bounds = Some(Box::new(errand.access.clone()));
+        let caller = Caller { who, address, grants: errand.grants.clone(), depth: errand.depth, bounds };
+        tracing::info!("calls {}", shorten(&call.action, 60));
         let (key, root) = (format!("tool:{}", store::random_name()), Some(self.event.root));
         let event = NewEvent { key, caller, sent_at: now, body: Body::Call(call), root };
         let id = self
@@ -100,7 +112,8 @@ impl Requests<'_> {
         rule: Option<String>,
         withdrawn: CancellationToken,
     ) -> Owed {
-        let folder = self.folder.to_owned();
+        // What the owner allows a guest is for that once, and what they have allowed for good is not for guests.
+        let (folder, rule) = (self.folder.to_owned(), rule.filter(|_| !self.run.errand.access.guest));
         let (known, wanted) = (folder.clone(), rule.clone());
         let allowed =
             self.pipeline.read(move |_, db| questions::allowed(db, &known)).await.unwrap_or_default();
@@ -144,10 +157,7 @@ impl Requests<'_> {
             anyhow::Ok(runs::open(db)?.iter().filter(|run| run.session == session).count())
         };
         let asked = self.pipeline.commit(move |pipeline, db| {
-            let (question, at) = (
-                questions::ask(db, run.id)?,
-                inbox::get(db, run.event)?.context("its event is gone")?.caller.address,
-            );
+            let (question, at) = (questions::ask(db, run.id)?, pipeline.asks_at(db, &run)?);
             let reply = word(&pipeline.world, (&run, question, until));
             outbox::add(db, Some(run.event), &at, &reply, Placement::Alone, pipeline.world.clock.now())?;
             Ok((question, at, turns_waiting(db)?))

@@ -8,6 +8,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use super::turn::Warm;
 use super::{DISK_BACKOFF, Pipeline};
@@ -51,7 +52,10 @@ impl Pipeline {
                         let process =
                             is_next.then(|| warm.remove(&run.session)).flatten().map(|(process, _)| process);
                         let stop = CancellationToken::new();
-                        let task = tasks.spawn(Arc::clone(self).conduct(run.clone(), process, stop.clone()));
+                        let span = tracing::error_span!("run", correlation_id = %run.correlation_id());
+                        let task = tasks.spawn(
+                            Arc::clone(self).conduct(run.clone(), process, stop.clone()).instrument(span),
+                        );
                         active.insert(task.id(), Active { run, stop });
                     }
                     _ => {}
@@ -76,17 +80,15 @@ impl Pipeline {
     }
 
     /// Jobs may take half of the places, so that a delegation never waits behind them. Each depth has places of
-    /// its own, since a parent may be waiting for its children.
+    /// its own, since a parent may be waiting for its children, and so do guests.
     fn has_room(&self, errand: &Errand, active: &HashMap<task::Id, Active>) -> bool {
-        let Some(brain) = self.world.brain.as_ref().filter(|_| errand.kind.is_background()) else {
+        let is_capped = |it: &Errand| it.kind.is_background() || it.access.guest;
+        let Some(brain) = self.world.brain.as_ref().filter(|_| is_capped(errand)) else {
             return true;
         };
         let most = brain.limits.max_background.get() as usize;
         let peers = || {
-            active
-                .values()
-                .map(|it| &it.run.errand)
-                .filter(|it| it.kind.is_background() && it.depth == errand.depth)
+            active.values().map(|it| &it.run.errand).filter(|it| is_capped(it) && it.depth == errand.depth)
         };
         peers().count() < most
             && (errand.kind != Kind::Job

@@ -13,9 +13,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::Pipeline;
 use super::requests::{Owed, Requests};
+use crate::actions::{Action, Spawn, Yield};
 use crate::agents::claude::{self, Failure, Input, Launch, Process, Session, TurnEvent, Usage};
 use crate::agents::runs::{self, Run};
-use crate::agents::{Brain, Halt, Kind, Said, briefing, questions, sessions};
+use crate::agents::{Brain, Errand, Halt, Kind, Said, briefing, questions, sessions};
 use crate::chat::{Event, ReplyId};
 use crate::config::shorten;
 use crate::hooks::stop_enforcer::MOST_ATTEMPTS;
@@ -62,6 +63,7 @@ impl Pipeline {
         mut warm: Option<Warm>,
         stop: CancellationToken,
     ) -> Option<Warm> {
+        tracing::info!("run {} ({}) starts", run.id, run.errand.label);
         let (mut usage, mut seen) = (Usage::default(), None);
         let result = async {
             let begun = run.clone();
@@ -78,7 +80,7 @@ impl Pipeline {
                 result = self.take_turn(&run, &setup, &mut warm, &mut usage, &stop).await;
                 result = result.map(|said| Said { began_afresh: setup.had_turns, ..said });
             }
-            if let (Ok(said), Kind::Turn) = (&mut result, run.errand.kind) {
+            if let (Ok(said), Kind::Turn, false) = (&mut result, run.errand.kind, run.errand.access.guest) {
                 self.satisfy_hooks(&run, &mut setup, said, &mut warm, &mut usage, &stop).await?;
             }
             seen = result.is_ok().then_some(setup.seen);
@@ -95,10 +97,11 @@ impl Pipeline {
         }
         let keeps_warm = run.errand.kind == Kind::Turn;
         self.insist(move |pipeline, db| {
-            let (now, event) =
-                (pipeline.world.clock.now(), inbox::get(db, run.event)?.context("its event is gone")?);
+            let now = pipeline.world.clock.now();
             for question in questions::unanswered(db, run.id)? {
-                actions::lapse_question(db, &pipeline.world, question, &event.caller.address)?;
+                if let Ok(at) = pipeline.asks_at(db, &run) {
+                    actions::lapse_question(db, &pipeline.world, question, &at)?;
+                }
             }
             seen.map_or(Ok(()), |seen| sessions::took_turn(db, run.session, seen, now))?;
             runs::end(db, &run, &result, &usage, now)
@@ -154,7 +157,9 @@ impl Pipeline {
             _ => runs::begin(db, run.id, now.to_utc())?,
         }
         let mut launch = brain.launch(errand, actions::offered_tools(&self.world, brain, errand))?;
-        launch.allow.extend(questions::allowed(db, &launch.cwd)?);
+        if !errand.access.guest {
+            launch.allow.extend(questions::allowed(db, &launch.cwd)?);
+        }
         if errand.unattended {
             let (_, spent) =
                 runs::spent_since(db, when::end_of_day(when::owner_day(now) - Days::new(1), now.timezone()))?;
@@ -173,13 +178,25 @@ impl Pipeline {
         let session = match (&stored.transcript, forked) {
             _ if errand.kind == Kind::Helper => Session::Throwaway,
             (Some(_), _) => Session::Resume(id),
-            (None, Some(from)) => Session::Fork { from, id },
+            (None, Some(from)) => {
+                if let Some(Some(last)) =
+                    errand.fork_of.map(|it| runs::last_of_session(db, it)).transpose()?
+                {
+                    brain.share_session(&from, &last.errand.access, &errand.access)?;
+                }
+                Session::Fork { from, id }
+            }
             (None, None) => Session::New(id),
         };
         let mut known = Vec::new();
+        if launch.tools.iter().any(|tool| tool.name == Spawn::NAME) {
+            launch.instructions.add(&self.colleagues(brain, errand));
+        }
         if errand.kind == Kind::Turn {
             launch.silence_limit = CHAT_SILENCE;
-            launch.instructions.add(&self.colleagues(brain));
+        }
+        // Nothing of the owner's is told to a guest's agent.
+        if errand.kind == Kind::Turn && !errand.access.guest {
             known.extend(self.said_meanwhile(db, &event, &stored)?);
             known.extend(
                 event.receipt.remembered.iter().map(|it| (briefing::REMEMBERED.to_owned(), it.clone())),
@@ -202,7 +219,7 @@ impl Pipeline {
         let with_index = briefing::compose(errand, &[std::slice::from_ref(&index), &known].concat(), now);
         let input = Input {
             text: briefing::compose(errand, &known, now),
-            files: errand.files.clone(),
+            files: brain.receive(errand)?,
             command: errand.command,
         };
         Ok(Setup {
@@ -221,24 +238,30 @@ impl Pipeline {
         self.world.brain.as_ref().ok_or_else(|| Halt::Setup("there is no [claude] in config.toml".to_owned()))
     }
 
-    /// Whom a chat's agent can hand work to.
-    fn colleagues(&self, brain: &Brain) -> String {
+    /// Whom an agent can hand work to.
+    fn colleagues(&self, brain: &Brain, errand: &Errand) -> String {
         let (registry, staff) = (self.world.registry.get(), brain.staff.get());
-        let projects =
-            registry.routes().iter().filter(|route| !matches!(route.target, Target::Action(_))).take(60).map(
-                |route| {
-                    let commands: Vec<String> =
-                        route.commands.iter().take(12).map(|command| format!("/{command}")).collect();
-                    format!(
-                        "- {}: {} {}",
-                        route.name,
-                        shorten(route.description.as_deref().unwrap_or_default(), 120),
-                        commands.join(" ")
-                    )
-                },
-            );
-        let agents =
-            staff.own().map(|(name, profile)| format!("- {name}: {}", shorten(&profile.purpose, 120)));
+        let projects = registry
+            .routes()
+            .iter()
+            .filter(|route| {
+                !matches!(route.target, Target::Action(_)) && errand.access.may_spawn(&route.name)
+            })
+            .take(60)
+            .map(|route| {
+                let commands: Vec<String> =
+                    route.commands.iter().take(12).map(|command| format!("/{command}")).collect();
+                format!(
+                    "- {}: {} {}",
+                    route.name,
+                    shorten(route.description.as_deref().unwrap_or_default(), 120),
+                    commands.join(" ")
+                )
+            });
+        let agents = staff
+            .for_hire()
+            .filter(|(name, _)| *name != errand.agent && errand.access.may_spawn(name))
+            .map(|(name, profile)| format!("- {name}: {}", shorten(&profile.purpose, 120)));
         briefing::colleagues(&projects.chain(agents).collect::<Vec<_>>())
     }
 
@@ -327,7 +350,7 @@ impl Pipeline {
         };
         let (mut cut_off, mut used_tool) = (None, false);
         loop {
-            // Time spent waiting for the owner is not the run's.
+            // Time spent waiting for the owner, or for its children, is not the run's.
             let (began, counts) = (clock.now(), asking.is_empty());
             progress.iter().for_each(|progress| progress.send_modify(|shown| shown.paused = !counts));
             tokio::select! {
@@ -344,7 +367,10 @@ impl Pipeline {
                         let id = run.id;
                         self.insist(move |_, db| runs::used_tool(db, id)).await;
                     }
-                    TurnEvent::ToolCall { id, name, args } => owed.push(requests.tool(name, args).map(|owed| (id, owed)).boxed()),
+                    TurnEvent::ToolCall { id, name, args } => {
+                        asking.extend((name == Yield::NAME).then(|| (id.clone(), CancellationToken::new())));
+                        owed.push(requests.tool(name, args).map(|owed| (id, owed)).boxed());
+                    }
                     TurnEvent::Permission { id, tool, shown, rule, .. } => {
                         let withdrawn = asking.entry(id.clone()).or_insert_with(CancellationToken::new).clone();
                         owed.push(requests.permission(tool, shown, rule, withdrawn).map(|owed| (id, owed)).boxed());

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row};
 
 use super::{Json, change, row, rows, value};
-use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Receipt, Sequel};
+use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Receipt, RunId, Sequel};
 
 #[derive(Debug, Clone)]
 pub struct NewEvent {
@@ -45,14 +45,15 @@ pub fn add(db: &Connection, event: &NewEvent, now: DateTime<Utc>) -> Result<Opti
     let NewEvent { key, caller, sent_at, body, root } = event;
     value(
         db,
-        "INSERT INTO inbox (key, address, who, grants, depth, root, body, sent_at, received_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id",
+        "INSERT INTO inbox (key, address, who, grants, depth, bounds, root, body, sent_at, received_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING id",
         (
             key,
             Json(&caller.address),
             Json(&caller.who),
             Json(&caller.grants),
             caller.depth,
+            caller.bounds.as_ref().map(Json),
             root,
             Json(body),
             sent_at,
@@ -150,6 +151,13 @@ pub fn wake(db: &Connection, id: EventId) -> Result<()> {
     change(db, "UPDATE inbox SET waiting = 0 WHERE id = ?", [id]).map(drop)
 }
 
+/// Wakes whatever waits for a run: its own event, a parent's `yield`, or the results of its children.
+pub fn wake_for(db: &Connection, run: RunId) -> Result<()> {
+    let sql =
+        "UPDATE inbox INDEXED BY inbox_open SET waiting = 0 WHERE ended_at IS NULL AND sequel ->> 'run' = ?";
+    change(db, sql, [run]).map(drop)
+}
+
 /// The database refuses this unless the event has a reply in the outbox, or a reason for silence.
 pub fn end(db: &Connection, id: EventId, ending: Ending, now: DateTime<Utc>) -> Result<()> {
     let (state, silence) = match ending {
@@ -189,6 +197,7 @@ fn event(row: &Row<'_>) -> rusqlite::Result<Event> {
             address: Json::get(row, "address")?,
             grants: Json::get(row, "grants")?,
             depth: row.get("depth")?,
+            bounds: Json::get_optional(row, "bounds")?,
         },
         sent_at: row.get("sent_at")?,
         body: Json::get(row, "body")?,

@@ -119,20 +119,13 @@ async fn expiry_a_new_message_and_a_restart_all_mean_no() {
 #[tokio::test]
 async fn the_agents_question_takes_a_button_or_words() {
     let Some((claude, mut scene)) = with_claude().await else { return };
-    let options = ["Morning", "Evening"].map(|label| json!({ "label": label, "description": label }));
-    let ask = |question| json!({ "question": question, "header": "When", "options": options, "multiSelect": false });
-    claude.on(
-        "book both",
-        [
-            Step::tool("AskUserQuestion", json!({ "questions": [ask("The gym?"), ask("The pool?")] })),
-            Step::say("Booked."),
-        ],
-    );
+    let ask =
+        |question| Step::tool("ask", json!({ "question": question, "options": ["Morning", "Evening"] }));
+    claude.on("book both", [ask("The gym?"), ask("The pool?"), Step::say("Booked.")]);
     assert_eq!(scene.say("book both").await, "The gym?\n[Morning] [Evening] [Skip]");
     scene.press("Evening").await;
     scene.say("around noon").await;
-    let result = &claude.last_request().tool_results()[0];
-    assert!(result.contains("Evening") && result.contains("around noon"), "{result}");
+    assert_eq!(claude.last_request().tool_results(), ["Evening", "around noon"]);
 }
 
 #[tokio::test]

@@ -10,6 +10,7 @@ pub mod google;
 pub mod intake;
 pub mod phone;
 pub mod radicale;
+pub mod podman;
 pub mod scene;
 pub mod speech;
 pub mod telegram;

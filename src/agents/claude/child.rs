@@ -33,13 +33,18 @@ impl Child {
     pub async fn start(install: &Install, launch: &Launch) -> Result<Self, Failure> {
         let unprepared =
             |error: io::Error| Failure::Other(format!("no temporary folder or /bin/sh: {error}"));
-        let tether = Tether::start().await.map_err(unprepared)?;
+        let mut tether = Tether::start().await.map_err(unprepared)?;
         let mut servers = launch.mcp_config().to_string();
-        if launch.wrapper.is_empty() && !launch.mcp_servers.is_empty() {
+        if launch.container.is_some() {
+            servers = super::container::SERVERS.to_owned();
+        } else if launch.wrapper.is_empty() && !launch.mcp_servers.is_empty() {
             // Their tokens stay out of the process list.
             servers = tether.keep("servers.json", &servers).await.map_err(unprepared)?;
         }
-        let mut command = install.command(&launch.wrapper);
+        let mut command = match &launch.container {
+            Some(container) => container.command(install, launch, &mut tether).await?,
+            None => install.command(&launch.wrapper),
+        };
         command.args(launch.args(&servers)).current_dir(&launch.cwd);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         tether.tie(&mut command);

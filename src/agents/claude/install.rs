@@ -16,7 +16,7 @@ use crate::config::Secret;
 const INHERITED: &str = include_str!("inherited.txt");
 
 /// Fail in seconds instead of minutes, and never start a turn that nobody asked for.
-const FIXED: [(&str, &str); 3] = [
+pub(super) const FIXED: [(&str, &str); 3] = [
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
     ("CLAUDE_CODE_DISABLE_CRON", "1"),
     ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
@@ -130,7 +130,7 @@ pub async fn sandbox_available() -> bool {
         .is_ok_and(|out| out.status.success())
 }
 
-async fn run(command: &mut Command) -> Result<Output, Failure> {
+pub(super) async fn run(command: &mut Command) -> Result<Output, Failure> {
     let output = command.stdin(Stdio::null()).kill_on_drop(true).output();
     tokio::time::timeout(LONGEST_CHECK, output).await.map_err(|_| Failure::Hung)?.map_err(not_started)
 }

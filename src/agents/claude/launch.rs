@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::rules;
+use super::{Container, rules};
 
 /// The name under which our tools are served.
 pub(super) const SERVER: &str = "biseo";
@@ -78,6 +78,22 @@ pub struct Tool {
     pub schema: Value,
 }
 
+pub(super) const ASK: &str = "ask";
+
+impl Tool {
+    /// Does the job of `AskUserQuestion` in a small part of its bytes. A call arrives as `TurnEvent::Questions`.
+    pub fn ask() -> Self {
+        let properties = json!({ "question": { "type": "string" }, "options": { "type": "array", "items": { "type": "string" } } });
+        let description =
+            "Ask the owner one question, with a button for each option, and wait for the answer.".into();
+        Self {
+            name: ASK.into(),
+            description,
+            schema: json!({ "type": "object", "properties": properties, "required": ["question"] }),
+        }
+    }
+}
+
 /// Not `Debug`, because `mcp_servers` may hold tokens.
 #[derive(Clone, PartialEq)]
 pub struct Launch {
@@ -108,6 +124,9 @@ pub struct Launch {
     pub tool_limit: Duration,
     /// A command line to run the CLI under. With one, no file of the host's is needed.
     pub wrapper: Vec<OsString>,
+    pub container: Option<Container>,
+    /// File tools are refused outside `cwd`, and every shell command asks.
+    pub fenced: bool,
 }
 
 impl Launch {
@@ -130,6 +149,8 @@ impl Launch {
             silence_limit: Duration::from_secs(5 * 60),
             tool_limit: Duration::from_secs(60 * 60),
             wrapper: Vec::new(),
+            container: None,
+            fenced: false,
         }
     }
 
@@ -178,6 +199,9 @@ impl Launch {
         allow.extend(self.allow.iter().cloned());
         let deny: Vec<&str> = self.deny.iter().map(String::as_str).chain([rules::LOGIN]).collect();
         let mut settings = json!({ "permissions": { "allow": allow, "deny": deny } });
+        if self.fenced {
+            settings["permissions"]["ask"] = json!(["Bash"]);
+        }
         if self.sandbox {
             settings["sandbox"] = json!({
                 "enabled": true,

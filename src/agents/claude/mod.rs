@@ -3,6 +3,7 @@
 //! A [`Launch`] becomes a [`Process`]; each [`Input`] sent to it yields [`TurnEvent`]s, the last of them `Done`.
 
 mod child;
+mod container;
 mod driver;
 mod event;
 mod failure;
@@ -16,6 +17,7 @@ mod servers;
 mod tether;
 mod turn;
 
+pub use container::Container;
 pub use event::{Answer, Ending, Question, RequestId, TurnEvent, Usage};
 pub use failure::Failure;
 pub use input::Input;

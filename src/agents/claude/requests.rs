@@ -7,6 +7,8 @@ use serde_json::{Map, Value, json};
 use super::turn::{items, text};
 use super::{Launch, Question, RequestId, TurnEvent, rules};
 
+const FILE_TOOLS: [&str; 6] = ["Read", "Grep", "Glob", "Write", "Edit", "NotebookEdit"];
+
 pub(super) enum Handling {
     /// Answered here and now.
     Respond(Value),
@@ -41,6 +43,9 @@ pub(super) async fn handle(id: RequestId, request: &Value, launch: &Launch) -> H
                 id,
                 questions: items(&input["questions"]).iter().map(question).collect(),
             })
+        }
+        "can_use_tool" if launch.fenced && FILE_TOOLS.contains(&tool) => {
+            Handling::Respond(response(request, Reply::Deny("That is outside your workspace.".into())))
         }
         "can_use_tool" if is_plain_reading(request, &launch.cwd).await => {
             Handling::Respond(response(request, Reply::Allow))
@@ -86,6 +91,12 @@ async fn is_plain_reading(request: &Value, cwd: &Path) -> bool {
 fn serve(id: RequestId, call: &Value, launch: &Launch) -> Handling {
     let params = &call["params"];
     let result = match text(&call["method"]) {
+        "tools/call" if params["name"] == super::launch::ASK => {
+            let asked = &params["arguments"];
+            let options = items(&asked["options"]).iter().map(|option| text(option).into()).collect();
+            let question = Question { text: text(&asked["question"]).to_owned(), options, several: false };
+            return Handling::Ask(TurnEvent::Questions { id, questions: vec![question] });
+        }
         "tools/call" => {
             let args = params.get("arguments").cloned().unwrap_or_else(|| json!({}));
             return Handling::Ask(TurnEvent::ToolCall { id, name: text(&params["name"]).to_owned(), args });
@@ -125,7 +136,8 @@ pub(super) fn response(request: &Value, reply: Reply) -> Value {
         let (said, failed) = match reply {
             Reply::ToolResult(Ok(said)) => (said, false),
             Reply::ToolResult(Err(said)) | Reply::Deny(said) => (said, true),
-            Reply::Allow | Reply::Answers(_) => (String::new(), true),
+            Reply::Answers(answers) => (answers.join("\n"), false),
+            Reply::Allow => (String::new(), true),
         };
         let result = json!({ "content": [{ "type": "text", "text": said }], "isError": failed });
         return mcp_result(&request["message"], result);

@@ -15,6 +15,7 @@ pub(super) struct Tether {
     watcher: Child,
     /// Private, and removed by the watcher.
     folder: PathBuf,
+    held: Vec<Box<dyn Send + Sync>>,
 }
 
 impl Tether {
@@ -47,7 +48,7 @@ impl Tether {
             .stderr(Stdio::null())
             .spawn()?;
         watcher.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?.read_u8().await?;
-        Ok(Self { watcher, folder: folder.keep() })
+        Ok(Self { watcher, folder: folder.keep(), held: Vec::new() })
     }
 
     pub fn tie(&self, command: &mut Command) {
@@ -55,9 +56,18 @@ impl Tether {
         command.process_group(group.unwrap_or(0)).env("CLAUDE_ENV_FILE", self.folder.join("sentry.sh"));
     }
 
+    /// Drops `it` along with the tether.
+    pub fn hold(&mut self, it: impl Send + Sync + 'static) {
+        self.held.push(Box::new(it));
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
     /// Writes a file that only this user can read and that goes when the process does.
     pub async fn keep(&self, name: &str, text: &str) -> io::Result<String> {
-        let path = self.folder.join(name);
+        let path = self.path(name);
         tokio::fs::write(&path, text).await?;
         Ok(path.to_string_lossy().into_owned())
     }

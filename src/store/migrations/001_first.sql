@@ -20,6 +20,7 @@ CREATE TABLE inbox (
     who TEXT NOT NULL,
     grants TEXT NOT NULL,
     depth INTEGER NOT NULL,
+    bounds TEXT,
     root INTEGER REFERENCES inbox (id),
     body TEXT NOT NULL,
     sent_at TEXT NOT NULL,
@@ -144,6 +145,8 @@ CREATE TABLE sessions (
     turns INTEGER NOT NULL DEFAULT 0,
     -- The last reply at its address that it has been shown.
     seen INTEGER NOT NULL,
+    -- What came with it, if the conversation was handed to this agent.
+    handed TEXT,
     used_at TEXT NOT NULL
 ) STRICT;
 CREATE INDEX sessions_address ON sessions (address, agent) WHERE address IS NOT NULL;
@@ -160,6 +163,8 @@ CREATE TABLE runs (
     stopping INTEGER NOT NULL DEFAULT 0,
     -- What it has told biseo of its result, by a tool.
     report TEXT,
+    -- Whether its parent has been given its envelope.
+    collected INTEGER NOT NULL DEFAULT 0,
     result TEXT,
     model TEXT,
     input_tokens INTEGER NOT NULL DEFAULT 0,

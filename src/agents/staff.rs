@@ -1,0 +1,212 @@
+//! All the agents. Biseo's own are built in, and a file of the same name in `agents/` replaces one.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Profile;
+use crate::config::{Mistake, Source};
+
+pub const MAIN: &str = "main";
+/// What a new agent's file starts as.
+pub const BLANK: &str = include_str!("../../config/agents/blank.toml");
+
+const PRESETS: &[(&str, &str)] = &[
+    (MAIN, include_str!("../../config/agents/main.toml")),
+    ("worker", include_str!("../../config/agents/worker.toml")),
+    ("project", include_str!("../../config/agents/project.toml")),
+    ("brain-dump", include_str!("../../config/agents/brain-dump.toml")),
+    ("brief", include_str!("../../config/agents/brief.toml")),
+    ("memory-curator", include_str!("../../config/agents/memory-curator.toml")),
+    ("router", include_str!("../../config/agents/router.toml")),
+    ("calendar", include_str!("../../config/agents/calendar.toml")),
+    ("tasks", include_str!("../../config/agents/tasks.toml")),
+    ("reflection", include_str!("../../config/agents/reflection.toml")),
+    ("diary", include_str!("../../config/agents/diary.toml")),
+    ("reviewer", include_str!("../../config/agents/reviewer.toml")),
+];
+/// The presets that a chat's agent is told it can hand work to.
+const SPECIALISTS: [&str; 5] = ["calendar", "tasks", "reflection", "diary", "reviewer"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Staff(BTreeMap<String, Profile>);
+
+impl Staff {
+    pub fn load(folder: &Path) -> Result<Self, Mistake> {
+        Self::survey(folder)
+            .into_iter()
+            .map(|(name, found)| Ok((name, found?)))
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    /// An agent whose file is broken is left out, since its preset may allow more than the file meant to.
+    pub fn load_what_works(folder: &Path) -> Self {
+        Self(Self::survey(folder).into_iter().filter_map(|(name, found)| Some((name, found.ok()?))).collect())
+    }
+
+    /// Each agent, or what is wrong with its file.
+    pub fn survey(folder: &Path) -> BTreeMap<String, Result<Profile, Mistake>> {
+        let names = PRESETS.iter().map(|(name, _)| (*name).to_owned()).chain(files(folder).into_keys());
+        let mut found = BTreeMap::new();
+        for name in names {
+            let profile = Self::source(folder, &name).and_then(|source| {
+                let others = found.iter().filter_map(|(name, found): (&String, &Result<_, _>)| {
+                    Some((name.as_str(), found.as_ref().ok()?))
+                });
+                Self::vet(&name, &source, folder, others)
+            });
+            found.insert(name, profile);
+        }
+        found
+    }
+
+    /// Reads `source` as the file of one agent among `others`.
+    pub fn vet<'a>(
+        name: &str,
+        source: &Source,
+        folder: &Path,
+        mut others: impl Iterator<Item = (&'a str, &'a Profile)>,
+    ) -> Result<Profile, Mistake> {
+        if !Self::is_name(name) {
+            let problem = "an agent's name is up to 40 letters, digits, - and _. Rename the file";
+            return Err(source.mistake(None, None, problem.to_owned()));
+        }
+        let profile = Profile::parse(source, folder)?;
+        let problem = match &profile.routing.channel {
+            None => return Ok(profile),
+            Some(_) if Self::preset(name).is_some() => {
+                "one of biseo's own agents can't have a channel. Clone it first".to_owned()
+            }
+            _ => match others.find(|(other, theirs)| *other != name && theirs.routing == profile.routing) {
+                Some((other, _)) => format!("{other} has this channel already"),
+                None => return Ok(profile),
+            },
+        };
+        Err(source.mistake_at("routing.channel", problem))
+    }
+
+    /// Safe as the name of a file, a folder and a container's volume.
+    pub fn is_name(name: &str) -> bool {
+        name.starts_with(char::is_alphanumeric)
+            && name.chars().count() <= 40
+            && name.chars().all(|letter| letter.is_alphanumeric() || matches!(letter, '-' | '_'))
+    }
+
+    /// The owner's file for an agent, if there is one.
+    pub fn file(folder: &Path, name: &str) -> Option<PathBuf> {
+        files(folder).remove(name)
+    }
+
+    /// The file's text, or else the preset's.
+    pub fn source(folder: &Path, name: &str) -> Result<Source, Mistake> {
+        match Self::file(folder, name) {
+            Some(file) => Source::read(&file),
+            None => {
+                Ok(Source::of(&folder.join(format!("{name}.toml")), Self::preset(name).unwrap_or_default()))
+            }
+        }
+    }
+
+    /// Replaces an agent's file in one step, or with None removes it. A file that is a link is written through.
+    pub fn put(folder: &Path, name: &str, text: Option<&str>) -> io::Result<()> {
+        let file = Self::file(folder, name);
+        let Some(text) = text else { return file.map_or(Ok(()), std::fs::remove_file) };
+        std::fs::create_dir_all(folder)?;
+        let file = file.map_or_else(|| Ok(folder.join(format!("{name}.toml"))), std::fs::canonicalize)?;
+        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(folder))?;
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(file).map(drop)?)
+    }
+
+    /// Where the folder and its files really are, since any of them may be a link.
+    pub fn real_paths(folder: &Path) -> Vec<PathBuf> {
+        files(folder)
+            .into_values()
+            .chain([folder.to_owned()])
+            .filter_map(|path| path.canonicalize().ok())
+            .collect()
+    }
+
+    pub fn preset(name: &str) -> Option<&'static str> {
+        PRESETS.iter().find(|(preset, _)| *preset == name).map(|(_, text)| *text)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Profile> {
+        self.0.get(&name.to_lowercase())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&str, &Profile)> {
+        self.0.iter().map(|(name, profile)| (name.as_str(), profile))
+    }
+
+    pub fn for_hire(&self) -> impl Iterator<Item = (&str, &Profile)> {
+        self.own().chain(self.all().filter(|(name, _)| SPECIALISTS.contains(name)))
+    }
+
+    /// The agents that the owner has added.
+    pub fn own(&self) -> impl Iterator<Item = (&str, &Profile)> {
+        self.all().filter(|(name, _)| Self::preset(name).is_none())
+    }
+}
+
+fn files(folder: &Path) -> BTreeMap<String, PathBuf> {
+    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+    files
+        .filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
+        .map(|file| (file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase(), file))
+        .filter(|(name, _)| !name.starts_with('.'))
+        .collect()
+}
+
+/// Sets a key such as `runtime.engine` in an agent's file, or with None removes it. Comments stay.
+pub fn with_setting(text: &str, key: &str, value: Option<toml_edit::Value>) -> anyhow::Result<String> {
+    let mut file: toml_edit::DocumentMut = text.parse()?;
+    let (table, name) = match key.split_once('.') {
+        Some((section, name)) => (file.entry(section).or_insert_with(toml_edit::table), name),
+        None => (file.as_item_mut(), key),
+    };
+    let table = table.as_table_like_mut().ok_or_else(|| anyhow::anyhow!("`{key}` is not in a [section]"))?;
+    match value {
+        Some(value) => *table.entry(name).or_insert(toml_edit::Item::None) = value.into(),
+        None => drop(table.remove(name)),
+    }
+    Ok(file.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_presets_and_every_commented_setting_load() {
+        assert_eq!(Staff::load(Path::new("/nowhere")).unwrap().all().count(), PRESETS.len());
+        let lines =
+            BLANK.lines().filter(|line| !line.starts_with("# ")).map(|line| line.trim_start_matches('#'));
+        Profile::parse(&Source::of(Path::new(""), &lines.collect::<Vec<_>>().join("\n")), Path::new(""))
+            .unwrap();
+    }
+
+    #[test]
+    fn a_mistake_names_its_line() {
+        let mistakes = [
+            "[runtime]\nengin = 'podman'",
+            "[runtime]\nengine = 'lxc'",
+            "[runtime]\nnetwork = false",
+            "[runtime]\nimage = '--privileged'",
+            "[permissions]\nprofile = 'bypassPermissions'",
+            "[permissions]\nallow = ['Bash(npm']",
+            "[permissions]\nmcp_servers = ['computer-use']",
+            "[routing]\nchannel = 'help'",
+        ];
+        let said = mistakes.map(|text| {
+            let source = Source::of(Path::new("main.toml"), text);
+            Staff::vet(MAIN, &source, Path::new(""), [].into_iter()).unwrap_err().to_string()
+        });
+        insta::assert_snapshot!(said.join("\n"), @"");
+        for name in ["", "../x", ".hidden", "a b", "-rf", "a:b"] {
+            assert!(!Staff::is_name(name), "{name}");
+        }
+    }
+}
