@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use futures_util::future::join_all;
 use tokio::sync::{mpsc, watch};
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::actions::{self, World};
 use crate::agents::Brain;
@@ -25,6 +25,7 @@ use crate::routing::registry::Registry;
 use crate::store::Store;
 use crate::tasks::things::Things;
 use crate::voice::{self, Voice};
+use crate::web::Web;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -32,12 +33,16 @@ pub enum Role {
     Service,
     /// Answers one command's requests, and touches no platform.
     Command,
+    /// Serves Mission Control and other commands, and touches no platform.
+    Web,
 }
 
 pub struct App {
     pub pipeline: Arc<Pipeline>,
     pub terminal: Option<Arc<Terminal>>,
+    pub web: Arc<Web>,
     pub lock: HomeLock,
+    _closes_web: DropGuard,
 }
 
 /// Every channel has stopped on something that only the owner can fix.
@@ -50,7 +55,7 @@ impl App {
         let home = &home.configured(config)?;
         actions::check_routines(config)?;
         let voice = Voice::new(voice_settings(home, config)?);
-        let lock = home.lock(role == Role::Service)?;
+        let lock = home.lock(role != Role::Command)?;
         let database = home.database();
         let store = tokio::task::spawn_blocking(move || Store::open(&database)).await??;
 
@@ -96,7 +101,13 @@ impl App {
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };
         let pipeline = Pipeline::open(world, store, channels).await?;
-        Ok(Self { pipeline, terminal, lock })
+        let (web, _closes_web) = Web::new(Arc::clone(&pipeline), config.web.clone());
+        if role == Role::Service && config.web.listen.is_some() {
+            web.listen()
+                .await
+                .map_err(|error| config.source.mistake_at("web.listen", format!("{error:#}")))?;
+        }
+        Ok(Self { pipeline, terminal, web, lock, _closes_web })
     }
 
     /// Until `stop`, or until no channel is left. One that stops doesn't stop the others.

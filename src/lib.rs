@@ -23,4 +23,5 @@ pub mod sorting;
 pub mod store;
 pub mod tasks;
 pub mod voice;
+pub mod web;
 pub mod when;

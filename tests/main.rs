@@ -16,3 +16,4 @@ mod support;
 mod telegram;
 mod things;
 mod voice;
+mod web;

@@ -552,6 +552,106 @@ problem-logins = Discord: biseo has restarted very often, so the next login wait
 problem-unreachable = { $platform }: can't be reached, still trying ({ $why })
 problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is the disk full?
 
+## Mission Control and tokens
+
+token-made = The token **{ $name }** works until { $until }. It is shown only this once.
+token-needs-name = A token needs a name of up to 64 characters.
+token-exists = There is already a token called { $name }. Revoke it, or choose another name.
+token-bad-scope = Choose one or more of these scopes: { $scopes }
+token-bad-life = Say how long it lasts, such as 15m, 12h or 7d, up to { $days } days.
+token-needs-agent = A token that can spawn needs the agent or project that it may spawn.
+token-line = **{ $name }** · { $scopes } · until { $until }
+token-none = There are no tokens.
+token-revoked = The token **{ $name }** no longer works.
+token-unknown = There is no token called { $name }.
+web-language = en
+web-invitation = Open this within { $minutes } minutes. It signs in once.
+web-alone = Biseo isn't running, so this command serves the pages until Ctrl-C. Chats and the schedule are off.
+web-sign-in = Sign in
+web-sign-out = Sign out
+web-signed-out = You aren't signed in. Run `biseo open` for a link.
+web-link-spent = That link has been used, or has run out. Run `biseo open` for a new one.
+web-skip = Skip to the page
+web-offline = Not connected
+web-missing = There is nothing here.
+web-pending = This is taking a while. The answer will be under Messages, and in your chat.
+web-today = Today
+web-work = Running
+web-approvals = Approvals
+web-messages = Messages
+web-agents = Agents
+web-jobs = Jobs
+web-memory = Memory
+web-cost = Cost
+web-channels = Channels
+web-tokens = Tokens
+web-done-today = Done today
+web-spent-today = Spent today
+web-calendar = Calendar
+web-due = Due
+web-more = And { $count } more.
+web-nothing-due = Nothing is due today.
+web-nothing-running = Nothing is running.
+web-nothing-waiting = Nothing is waiting for you.
+web-nothing-spent = No model has cost anything lately.
+web-no-messages = Nothing has come in yet.
+web-state-queued = Queued
+web-state-running = Running
+web-state-asking = Needs you
+web-state-stopping = Stopping
+web-state-done = Done
+web-state-silent = Nothing sent
+web-state-failed = Failed
+web-state-connected = Connected
+web-state-connecting = Connecting
+web-state-trouble = In trouble
+web-own-words = Or answer in your own words
+web-send = Send
+web-older = Older messages
+web-receipt = Receipt
+web-from-token = Token { $name }
+web-run-now = Run now
+web-pause = Pause
+web-delete = Delete
+web-next = Next:
+web-routines = Routines
+web-routine = { $name ->
+    [brief] Morning brief
+    [wrap_up] Wrap-up
+    [weekly_review] Weekly review
+   *[other] { $name }
+}
+web-search = Search
+web-search-hint = Keywords, and a period such as “last week”
+web-last-heard = Last heard:
+web-status = Status
+web-spent-lately = { $dollars } in the last { $days } days
+web-chart = Cost per day, stacked by agent
+web-agent = Agent
+web-days = { $days ->
+    [one] 1 day
+   *[other] { $days } days
+}
+web-an-hour = 1 hour
+web-cost-note = Claude Code's own estimate at list prices, whatever your plan charges.
+web-name = Name
+web-create = Create
+web-new-token = New token
+web-token-agent = Agent that it may spawn
+web-token-lasts = Lasts
+web-token-scopes = It may only use
+web-expires = Expires:
+web-last-used = Last used:
+web-revoke = Revoke
+web-new-agent = New agent
+web-agent-file = Its file
+web-save = Save
+web-check = Check
+web-clone = Clone
+web-clone-name = Name of a copy
+web-chat = Say something to it
+web-activity = Activity
+
 ## Agents
 
 prompt-forwarded = (I forwarded this without comment. Tell me briefly what it says, and ask what I want done.)

@@ -550,6 +550,103 @@ problem-logins = Discord: 재시작이 너무 잦아서, 토큰을 보호하려�
 problem-unreachable = { $platform }: 접속이 안 돼서 계속 시도하고 있어요 ({ $why })
 problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 ({ $why }). 디스크가 가득 찼나요?
 
+## Mission Control and tokens
+
+token-made = **{ $name }** 토큰은 { $until }까지 쓸 수 있어요. 지금 한 번만 보여 드려요.
+token-needs-name = 토큰 이름을 64자 이내로 정해 주세요.
+token-exists = { $name } 토큰이 이미 있어요. 폐기하시거나 다른 이름을 써 주세요.
+token-bad-scope = 이 중에서 권한을 하나 이상 골라 주세요: { $scopes }
+token-bad-life = 유효 기간은 15m, 12h, 7d처럼 써 주세요. 최대 { $days }일이에요.
+token-needs-agent = spawn 권한을 주려면 맡길 에이전트나 프로젝트를 정해 주세요.
+token-line = **{ $name }** · { $scopes } · { $until }까지
+token-none = 토큰이 없어요.
+token-revoked = **{ $name }** 토큰을 폐기했어요.
+token-unknown = { $name } 토큰은 없어요.
+web-language = ko
+web-invitation = { $minutes }분 안에 여세요. 한 번만 로그인돼요.
+web-alone = 비서가 실행 중이 아니라서 Ctrl-C를 누를 때까지 이 명령이 화면을 열어 둬요. 채팅과 예약 작업은 돌지 않아요.
+web-sign-in = 로그인
+web-sign-out = 로그아웃
+web-signed-out = 로그인이 필요해요. `biseo open`을 실행하면 링크가 나와요.
+web-link-spent = 이미 썼거나 만료된 링크예요. `biseo open`으로 새로 받아 주세요.
+web-skip = 본문으로 건너뛰기
+web-offline = 연결 끊김
+web-missing = 찾으시는 내용이 없어요.
+web-pending = 시간이 좀 걸려요. 답은 메시지 화면과 채팅으로 보내 드릴게요.
+web-today = 오늘
+web-work = 진행 중
+web-approvals = 승인 대기
+web-messages = 메시지
+web-agents = 에이전트
+web-jobs = 예약 작업
+web-memory = 기억
+web-cost = 비용
+web-channels = 채널
+web-tokens = 토큰
+web-done-today = 오늘 끝낸 일
+web-spent-today = 오늘 비용
+web-calendar = 일정
+web-due = 챙길 일
+web-more = 외 { $count }개
+web-nothing-due = 오늘까지 할 일은 없어요.
+web-nothing-running = 진행 중인 일이 없어요.
+web-nothing-waiting = 승인을 기다리는 일이 없어요.
+web-nothing-spent = 최근에 쓴 모델 비용이 없어요.
+web-no-messages = 아직 받은 메시지가 없어요.
+web-state-queued = 대기
+web-state-running = 진행 중
+web-state-asking = 답 기다림
+web-state-stopping = 멈추는 중
+web-state-done = 완료
+web-state-silent = 보내지 않음
+web-state-failed = 실패
+web-state-connected = 연결됨
+web-state-connecting = 연결 중
+web-state-trouble = 문제 있음
+web-own-words = 직접 답하기
+web-send = 보내기
+web-older = 이전 메시지
+web-receipt = 처리 내역
+web-from-token = { $name } 토큰
+web-run-now = 지금 실행
+web-pause = 끄기
+web-delete = 삭제
+web-next = 다음:
+web-routines = 루틴
+web-routine = { $name ->
+    [brief] 아침 브리핑
+    [wrap_up] 하루 정리
+    [weekly_review] 주간 회고
+   *[other] { $name }
+}
+web-search = 검색
+web-search-hint = 검색어, “지난주” 같은 기간
+web-last-heard = 마지막 응답:
+web-status = 상태
+web-spent-lately = 최근 { $days }일 동안 { $dollars }
+web-chart = 에이전트별로 쌓은 하루 비용
+web-agent = 에이전트
+web-days = { $days }일
+web-an-hour = 1시간
+web-cost-note = 요금제와 상관없이 Claude Code가 정가로 추정한 금액이에요.
+web-name = 이름
+web-create = 만들기
+web-new-token = 새 토큰
+web-token-agent = 맡길 수 있는 에이전트
+web-token-lasts = 유효 기간
+web-token-scopes = 허용할 권한
+web-expires = 만료:
+web-last-used = 마지막 사용:
+web-revoke = 폐기
+web-new-agent = 새 에이전트
+web-agent-file = 설정 파일
+web-save = 저장
+web-check = 점검
+web-clone = 복제
+web-clone-name = 복제본 이름
+web-chat = 말 걸기
+web-activity = 활동
+
 ## Agents
 
 prompt-forwarded = (설명 없이 전달한 글이에요. 내용을 짧게 알려 주고, 어떻게 할지 물어봐 주세요.)

@@ -11,12 +11,12 @@ use super::undo::Step;
 use super::{Action, Context, Door, World};
 use crate::agents::claude::Question;
 use crate::agents::questions::{self, Verdict};
-use crate::agents::runs::Run;
+use crate::agents::runs::{self, Run};
 use crate::agents::{Kind, MAIN};
 use crate::chat::{Address, Awaited, Button, Call, Outcome, QuestionId, Reply};
 use crate::config::{Markdown, Wording, escape, shorten};
 use crate::say;
-use crate::store::outbox;
+use crate::store::outbox::{self, Letter};
 
 #[derive(Serialize, Deserialize)]
 pub struct Decide {
@@ -46,9 +46,23 @@ impl Decide {
 
 impl Action for Decide {
     const NAME: &'static str = "decide";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button, Door::Cli];
 
+    /// When the answer comes from a page, the chat's buttons are still there, and give way to it.
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let is_for = Self::is_for(self.question);
+        let mut waiting = waiting_questions(cx.db)?.into_iter();
+        let asked = waiting.find(|letter| letter.reply.buttons.iter().any(|button| is_for(&button.call)));
+        let outcome = self.answer(cx)?;
+        if let (Some(asked), Outcome::Done(reply)) = (asked, &outcome) {
+            outbox::retire(cx.db, &asked.address, is_for, &reply.text, cx.now)?;
+        }
+        Ok(outcome)
+    }
+}
+
+impl Decide {
+    fn answer(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let verdict = self.verdict.unwrap_or(Verdict::Words(self.text));
         if !questions::answer(cx.db, self.question, &verdict)? {
             return Ok(Outcome::done(say!(cx.wording, "question-closed")));
@@ -69,6 +83,20 @@ impl Action for Decide {
             (Verdict::Words(words), _) => say!(cx.wording, "answered", words = &*shorten(&words, 200)),
         }))
     }
+}
+
+/// The approvals and questions that runs are waiting on, as they were put to the owner.
+pub fn waiting_questions(db: &Connection) -> Result<Vec<Letter>> {
+    let mut waiting = Vec::new();
+    for run in runs::open(db)? {
+        for is_for in questions::unanswered(db, run.id)?.into_iter().map(Decide::is_for) {
+            let asks = |letter: &Letter| {
+                letter.reply.buttons.iter().any(|button| !button.spent && is_for(&button.call))
+            };
+            waiting.extend(outbox::of_family(db, run.event)?.into_iter().find(asks));
+        }
+    }
+    Ok(waiting)
 }
 
 /// `shown` is the exact command, path or address.

@@ -29,7 +29,7 @@ pub struct BrainDump {
 
 impl Action for BrainDump {
     const NAME: &'static str = "braindump";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool, Door::Http];
 
     fn run(mut self, cx: &mut Context<'_>) -> Result<Outcome> {
         match cx.calling_run()? {

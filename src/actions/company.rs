@@ -11,10 +11,10 @@ use super::{Action, Context, Door, meta};
 use crate::agents::runs::Run;
 use crate::agents::sessions::{self, Handed};
 use crate::agents::{self, Kind, MAIN, Staff};
-use crate::chat::{Button, Outcome, Reply};
+use crate::chat::{Button, Outcome, Reply, Who};
 use crate::config::{Markdown, escape, shorten};
 use crate::say;
-use crate::store::{outbox, state};
+use crate::store::{outbox, state, tokens};
 
 fn binding(cx: &Context<'_>) -> String {
     format!("agent:{}", serde_json::json!(cx.caller.address))
@@ -24,9 +24,13 @@ fn is_agent(cx: &Context<'_>, name: &str) -> bool {
     cx.world.brain.as_ref().is_some_and(|brain| brain.profile(name).is_ok())
 }
 
-/// The one that the owner chose for this chat, or else the one whose channel it is, or else the main one.
+/// The one that the owner chose for this chat or token, or else the one whose channel it is, or else the main one.
 pub(super) fn agent_here(cx: &Context<'_>) -> Result<String> {
-    let chosen = state::get::<String>(cx.db, &binding(cx))?.filter(|name| is_agent(cx, name));
+    let chosen = match cx.caller.who {
+        Who::Token(id) => tokens::get(cx.db, id)?.and_then(|token| Some(token.agent?.to_lowercase())),
+        _ => state::get::<String>(cx.db, &binding(cx))?,
+    };
+    let chosen = chosen.filter(|name| is_agent(cx, name));
     Ok(chosen.or_else(|| Some(cx.world.stationed(&cx.caller.address)?.0)).unwrap_or_else(|| MAIN.to_owned()))
 }
 

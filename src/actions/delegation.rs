@@ -69,6 +69,9 @@ impl Action for Delegate {
         if let Some(Target::Action(command)) = route.map(|route| &route.target) {
             return self.run_action(cx, label, command);
         }
+        if let Some(refusal) = cx.beyond_token(&step.route, self.continues)? {
+            return Ok(refusal);
+        }
         let Some(brain) = &cx.world.brain else {
             cx.keep_in_diary(&step.text);
             return Ok(Outcome::failed(say!(cx.wording, "delegate-needs-claude", name = label)));
@@ -264,7 +267,7 @@ pub struct Spawn {
 
 impl Action for Spawn {
     const NAME: &'static str = "spawn";
-    const DOORS: &'static [Door] = &[Door::Tool, Door::Cli];
+    const DOORS: &'static [Door] = &[Door::Tool, Door::Cli, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         if let Some(earlier) = self.continue_run {

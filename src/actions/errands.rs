@@ -164,6 +164,17 @@ impl<'a> Context<'a> {
         Ok(errand)
     }
 
+    /// Whether a name is an agent's, or a route's that leads to one.
+    pub(super) fn can_run_as(&self, to: &str) -> bool {
+        self.world.brain.as_ref().is_some_and(|brain| brain.profile(to).is_ok())
+            || self
+                .world
+                .registry
+                .get()
+                .route(to)
+                .is_some_and(|route| !matches!(route.target, Target::Action(_)))
+    }
+
     pub(super) fn blank_session(&self, agent: &str) -> Result<SessionId> {
         Ok(sessions::start(self.db, agent, None, ReplyId(0), self.now)?.id)
     }

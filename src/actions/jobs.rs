@@ -16,7 +16,6 @@ use crate::agents::runs::{self, Report};
 use crate::agents::{Halt, Kind};
 use crate::chat::{Address, Caller, Outcome, Reply, RunId, Who};
 use crate::config::{Markdown, shorten};
-use crate::routing::registry::Target;
 use crate::schedule::prompts::{self, JobSession, PromptJob};
 use crate::schedule::{self, Cron, Job};
 use crate::store::outbox::{self, Placement};
@@ -86,23 +85,13 @@ impl Action for Schedule {
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let Self { name, cron, prompt, session, agent: to, in_brief } = self;
         let (words, name) = (cx.wording, name.trim().to_owned());
-        let known = |to: &str| {
-            let is_agent = cx.world.brain.as_ref().is_some_and(|brain| brain.profile(to).is_ok());
-            is_agent
-                || cx
-                    .world
-                    .registry
-                    .get()
-                    .route(to)
-                    .is_some_and(|route| !matches!(route.target, Target::Action(_)))
-        };
         let refusal = match (cron.parse::<Cron>(), &to) {
             _ if name.is_empty() || name.chars().count() > 64 || prompt.trim().is_empty() => {
                 say!(words, "job-incomplete")
             }
             _ if prompts::get(cx.db, &name)?.is_some() => say!(words, "job-exists", name = &name),
             (Err(error), _) => say!(words, "job-bad-cron", why = error.to_string()),
-            (_, Some(to)) if !known(to) => say!(words, "no-such-route", name = to),
+            (_, Some(to)) if !cx.can_run_as(to) => say!(words, "no-such-route", name = to),
             _ if let Some(why) = cx.out_of_bounds(to.as_deref().unwrap_or(WORKER)) => why,
             (Ok(cron), _) => {
                 let creator = Caller { who: Who::Biseo, ..cx.caller.clone() };

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::trip::{self, Trip};
 use super::{ACTIONS, Context, World};
 use crate::agents::claude::Tool;
-use crate::chat::{Call, Command, Outcome, Takes};
+use crate::chat::{Call, Command, Outcome, Reply, Takes, Who};
 use crate::say;
 
 /// The struct is the action's arguments. For a tool, its doc comments are what the model reads.
@@ -37,6 +37,8 @@ pub enum Door {
     Cli,
     /// An agent's tool call.
     Tool,
+    /// The gateway, with a token.
+    Http,
     /// The schedule, and biseo's own notices.
     Biseo,
     /// The rest of an action that had to wait. Its caller was checked when it began.
@@ -49,11 +51,35 @@ pub fn commands() -> &'static [Command] {
     &COMMANDS
 }
 
+/// The scope that lets a token send a message as the owner.
+pub const MESSAGE_SCOPE: &str = "message";
+
+/// What a token can be granted.
+pub fn scopes() -> Vec<&'static str> {
+    let open = ACTIONS.iter().filter(|listing| listing.doors.contains(&Door::Http));
+    [MESSAGE_SCOPE].into_iter().chain(open.map(|listing| listing.name)).collect()
+}
+
+pub fn opens_to(door: Door, action: &str) -> bool {
+    ACTIONS.iter().any(|listing| listing.name == action && listing.doors.contains(&door))
+}
+
+impl Context<'_> {
+    pub(super) fn not_granted(&self, scope: &str) -> Outcome {
+        let mut reply = Reply::new(say!(self.wording, "not-granted", action = scope));
+        reply.data =
+            matches!(self.caller.who, Who::Token(_)).then(|| serde_json::json!({ "missing_scope": scope }));
+        Outcome::Failed(reply)
+    }
+}
+
 pub fn invoke(cx: &mut Context<'_>, door: Door, call: &Call) -> Result<Outcome> {
     let listing = ACTIONS.iter().find(|listing| listing.name == call.action && listing.doors.contains(&door));
     let listing = listing.ok_or_else(|| anyhow!("there is no action `{}` for {door:?}", call.action))?;
-    if !matches!(door, Door::Sequel | Door::Biseo) && !cx.caller.grants.allows(listing.name) {
-        return Ok(Outcome::failed(say!(cx.wording, "not-granted", action = listing.name)));
+    let is_granted =
+        listing.part_of.into_iter().chain([listing.name]).any(|name| cx.caller.grants.allows(name));
+    if !matches!(door, Door::Sequel | Door::Biseo) && !is_granted {
+        return Ok(cx.not_granted(listing.part_of.unwrap_or(listing.name)));
     }
     cx.receipt.actions.push(call.action.clone());
     (listing.run)(cx, &call.args)
@@ -67,6 +93,8 @@ pub(super) struct Listing {
     pub needs_calendar: bool,
     pub go: Option<for<'a> fn(&'a World, &'a Value) -> BoxFuture<'a, Value>>,
     doors: &'static [Door],
+    /// The scope that grants it as well as its own name does.
+    part_of: Option<&'static str>,
     command: Option<Command>,
     schema: Option<fn() -> Value>,
     run: fn(&mut Context<'_>, &Value) -> Result<Outcome>,
@@ -85,6 +113,7 @@ pub(super) const fn list<A: Action>() -> Listing {
         needs_calendar: false,
         go: None,
         doors: A::DOORS,
+        part_of: None,
         command: None,
         schema: None,
         run,
@@ -103,6 +132,7 @@ pub(super) const fn trip<T: Trip>() -> Listing {
         needs_calendar: false,
         go,
         doors: &[Door::Sequel],
+        part_of: None,
         command: None,
         schema: None,
         run,
@@ -132,6 +162,10 @@ impl Listing {
 
     pub const fn administers(self) -> Self {
         Self { administers: true, ..self }
+    }
+
+    pub const fn part_of(self, scope: &'static str) -> Self {
+        Self { part_of: Some(scope), ..self }
     }
 
     pub const fn needs_calendar(self) -> Self {

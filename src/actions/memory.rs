@@ -23,7 +23,7 @@ pub struct Remember {
 
 impl Action for Remember {
     const NAME: &'static str = "remember";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let remembered = cx.remember(&self.text)?;
@@ -76,7 +76,7 @@ pub struct Recall {
 
 impl Action for Recall {
     const NAME: &'static str = "recall";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let caught_up = self.as_indexed || cx.world.memory.refresh(cx.db)?;

@@ -32,11 +32,12 @@ mod sync;
 mod tasks;
 mod tidy;
 mod timetable;
+mod tokens;
 mod trip;
 mod undo;
 mod why;
 
-pub use approvals::{Decide, ask_permission, ask_question, lapse_question};
+pub use approvals::{Decide, ask_permission, ask_question, lapse_question, waiting_questions};
 pub use braindump::{BrainDump, Transcript};
 pub use chats::{Here, Welcome};
 pub use children::{ShowEnvelope, Yield};
@@ -48,9 +49,9 @@ pub use downtime::Back;
 pub use errands::offered_tools;
 pub use filing::{Correct, Refile, corrected_names, dump_mentions, dump_tasks};
 pub use guests::Visit;
-pub use jobs::{JobOrder, ListJobs, ManageJob, Schedule, prompt_jobs};
+pub use jobs::{JobOrder, ListJobs, ManageJob, RunJob, Schedule, prompt_jobs};
 pub use keeping::Remembered;
-pub use listing::{Action, Door, commands, invoke};
+pub use listing::{Action, Door, MESSAGE_SCOPE, commands, invoke, opens_to, scopes};
 pub use memory::{Diary, Recall, Remember};
 pub use meta::{Notice, ask_for_text, menu, retryable};
 pub use oversight::{AgentActivity, CheckAgent, StopAgent};
@@ -60,6 +61,8 @@ pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use timetable::{check_routines, routine_jobs};
 pub use trip::make_trip;
 pub use undo::Undo;
+pub use tokens::{CreateToken, ListTokens, RevokeToken};
+pub use why::receipt;
 
 use crate::chat::{Command, Takes};
 use listing::{Listing, list, tool, trip};
@@ -114,18 +117,18 @@ const ACTIONS: &[Listing] = &[
     list::<braindump::Sorted>(),
     list::<braindump::Transcript>(),
     list::<Refile>(),
-    tool::<Diary>(),
+    tool::<Diary>().part_of(MESSAGE_SCOPE),
     list::<forget::Erase>(),
     list::<tidy::Tidy>(),
     list::<tidy::Tidied>(),
-    list::<ChangeTasks>(),
+    list::<ChangeTasks>().part_of(tasks::ChangeTask::NAME),
     list::<Ring>(),
     list::<routines::Reflect>(),
     list::<routines::Comment>(),
     list::<nudges::Nudges>(),
     list::<Back>(),
     trip::<outside::Gather>(),
-    list::<Converse>(),
+    list::<Converse>().part_of(MESSAGE_SCOPE),
     list::<conversation::Answered>(),
     list::<ChatWith>(),
     list::<Visit>(),
@@ -141,13 +144,16 @@ const ACTIONS: &[Listing] = &[
     list::<CheckAgent>(),
     list::<oversight::AgentChecked>(),
     list::<Decide>(),
-    list::<Delegate>(),
+    list::<Delegate>().part_of(Spawn::NAME),
     list::<delegation::Delegated>(),
     list::<delegation::FullReport>(),
-    list::<ChooseRoute>(),
+    list::<ChooseRoute>().part_of(Spawn::NAME),
     list::<delegation::RouteChosen>(),
     list::<jobs::RunJob>(),
     list::<jobs::JobRan>(),
+    list::<CreateToken>(),
+    list::<ListTokens>(),
+    list::<RevokeToken>(),
     list::<Welcome>(),
     list::<Notice>(),
     list::<meta::Retry>(),

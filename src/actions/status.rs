@@ -17,7 +17,7 @@ pub struct Status {}
 
 impl Action for Status {
     const NAME: &'static str = "status";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let (world, words, now) = (cx.world, cx.wording, cx.now);

@@ -28,7 +28,7 @@ pub struct AddTask {
 
 impl Action for AddTask {
     const NAME: &'static str = "add_task";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         add(cx, new_task(cx, &self.text), "task-added")
@@ -44,7 +44,7 @@ pub struct Remind {
 
 impl Action for Remind {
     const NAME: &'static str = "remind";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool, Door::Http];
 
     /// With no time to ring at, it is kept as a task, and a time in reply sets one.
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
@@ -81,7 +81,7 @@ pub struct ListTasks {
 
 impl Action for ListTasks {
     const NAME: &'static str = "tasks";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Cli, Door::Tool, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let (zone, wanted) = (cx.wording.zone, self.text.to_lowercase());
@@ -129,14 +129,14 @@ pub struct ChangeTasks {
 }
 
 impl ChangeTasks {
-    fn one(task: TaskId, change: Change) -> Self {
+    pub fn one(task: TaskId, change: Change) -> Self {
         Self { changes: vec![(task, change)] }
     }
 }
 
 impl Action for ChangeTasks {
     const NAME: &'static str = "change_tasks";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button, Door::Cli];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let lines = self.changes.into_iter().map(|(task, change)| change_task(cx, task, change));
@@ -176,7 +176,7 @@ pub struct ChangeTask {
 
 impl Action for ChangeTask {
     const NAME: &'static str = "change_task";
-    const DOORS: &'static [Door] = &[Door::Tool];
+    const DOORS: &'static [Door] = &[Door::Tool, Door::Http];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let change = match (self.to.as_str(), when::read(&self.to, cx.said_at)) {

@@ -51,7 +51,7 @@ pub struct Undo {
 
 impl Action for Undo {
     const NAME: &'static str = "undo";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Button];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Button, Door::Cli];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let latest = value(cx.db, "SELECT id FROM changes WHERE NOT undone ORDER BY id DESC LIMIT 1", [])?;

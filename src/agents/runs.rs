@@ -182,6 +182,13 @@ pub fn spent_since(db: &Connection, since: DateTime<Utc>) -> Result<(f64, f64)> 
     Ok(row(db, sql, [since], |row| row.try_into())?.unwrap_or_default())
 }
 
+/// Dollars within a span, for each agent or project.
+pub fn spent_by_agent(db: &Connection, span: std::ops::Range<DateTime<Utc>>) -> Result<Vec<(String, f64)>> {
+    let sql = "SELECT coalesce(errand ->> '$.project.route', errand ->> 'agent'), total(cost) FROM runs
+               WHERE ended_at >= ? AND ended_at < ? AND cost > 0 GROUP BY 1";
+    rows(db, sql, (span.start, span.end), |row| row.try_into())
+}
+
 fn run(row: &Row<'_>) -> rusqlite::Result<Run> {
     Ok(Run {
         id: row.get("id")?,

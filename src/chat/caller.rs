@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Address, RunId, UserId};
+use super::{Access, Address, RunId, TokenId, UserId};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caller {
@@ -38,6 +38,8 @@ pub enum Who {
     Biseo,
     /// An agent, calling a tool.
     Run(RunId),
+    /// A program, over HTTP.
+    Token(TokenId),
 }
 
 /// The actions that a caller may use. Whatever it starts gets no more.

@@ -33,4 +33,4 @@ macro_rules! row_id {
     )*};
 }
 
-row_id!(EventId, ReplyId, TaskId, ChangeId, DumpId, RunId, SessionId, QuestionId);
+row_id!(TokenId, EventId, ReplyId, TaskId, ChangeId, DumpId, RunId, SessionId, QuestionId);

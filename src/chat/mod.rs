@@ -20,6 +20,6 @@ pub use channel::{Channel, Chunk, DownloadError, Key, MenuEntry, Post, SendError
 pub use command::{Command, Takes};
 pub use event::{Aside, Body, Call, Event, Heard, Hooked, Receipt, Sequel, Verdict};
 pub use health::{Health, Problem};
-pub use ids::{ChangeId, DumpId, EventId, QuestionId, ReplyId, RunId, SessionId, TaskId};
+pub use ids::{ChangeId, DumpId, EventId, QuestionId, ReplyId, RunId, SessionId, TaskId, TokenId};
 pub use intake::{Admission, Intake, News, NotStored, Offer, Roster, ServedChat};
 pub use reply::{Awaited, Button, File, Outcome, Reply};

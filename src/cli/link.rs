@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
@@ -19,10 +19,27 @@ use crate::channels::markup;
 use crate::chat::{Key, Reply};
 use crate::clock::Clock;
 use crate::config::{Config, Home, LockError};
-use crate::pipeline::{Pipeline, Request, Response};
+use crate::pipeline::{Request, Response};
+use crate::web::Web;
 
 /// How long to wait for another command to finish, or for a service to open its socket.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// What a command can ask of the process that has the lock.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    /// A sign-in link for Mission Control.
+    Open,
+    #[serde(untagged)]
+    Pipeline(Request),
+}
+
+impl From<Request> for Order {
+    fn from(request: Request) -> Self {
+        Self::Pipeline(request)
+    }
+}
 
 pub enum Link {
     Service(PathBuf),
@@ -56,23 +73,23 @@ impl Link {
     }
 
     /// The final reply, as an error if it says that something failed. Earlier ones go to stderr.
-    pub async fn request(&self, request: Request) -> Result<Result<Reply, Reply>> {
+    pub async fn request(&self, request: impl Into<Order>) -> Result<Result<Reply, Reply>> {
         self.request_hearing(request, |reply| eprintln!("{}", in_words(reply))).await
     }
 
     pub async fn request_hearing(
         &self,
-        request: Request,
+        request: impl Into<Order>,
         mut hear: impl FnMut(&Reply),
     ) -> Result<Result<Reply, Reply>> {
-        let mut responses = self.send(request).await?;
+        let mut responses = self.send(request.into()).await?;
         while let Some(response) = responses.recv().await {
             match response {
                 Response::Meanwhile(reply) => hear(&reply),
                 Response::Question(reply, keys) => {
                     eprintln!("{}", in_words(&reply));
                     if let Some(key) = tokio::task::spawn_blocking(move || choose(keys)).await? {
-                        self.send(Request::Press(key.data)).await?.recv().await;
+                        self.send(Request::Press(key.data).into()).await?.recv().await;
                     }
                 }
                 Response::Done(reply) => return Ok(Ok(reply)),
@@ -82,9 +99,9 @@ impl Link {
         bail!("biseo stopped before it answered. What it had taken in is handled when it next runs")
     }
 
-    async fn send(&self, request: Request) -> Result<mpsc::UnboundedReceiver<Response>> {
+    async fn send(&self, request: Order) -> Result<mpsc::UnboundedReceiver<Response>> {
         let mut stream = match self {
-            Self::Alone { app, .. } => return Ok(start(&app.pipeline, request)),
+            Self::Alone { app, .. } => return Ok(start(&app.web, request)),
             Self::Service(socket) => {
                 UnixStream::connect(socket).await.context("biseo has just stopped. Try again")?
             }
@@ -132,10 +149,10 @@ pub fn listen(path: &Path) -> Result<UnixListener> {
     Ok(listener)
 }
 
-pub async fn serve(listener: UnixListener, pipeline: Arc<Pipeline>) {
+pub async fn serve(listener: UnixListener, web: Arc<Web>) {
     loop {
         match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(answer(stream, Arc::clone(&pipeline)))),
+            Ok((stream, _)) => drop(tokio::spawn(answer(stream, Arc::clone(&web)))),
             Err(error) => {
                 tracing::warn!("a command could not connect: {error}");
                 tokio::time::sleep(Duration::from_secs(1)).await;
@@ -145,11 +162,11 @@ pub async fn serve(listener: UnixListener, pipeline: Arc<Pipeline>) {
 }
 
 /// One request to a connection. The pipeline notices when the caller hangs up.
-async fn answer(stream: UnixStream, pipeline: Arc<Pipeline>) -> Result<()> {
+async fn answer(stream: UnixStream, web: Arc<Web>) -> Result<()> {
     let (reading, mut writing) = stream.into_split();
     let mut lines = BufReader::new(reading).lines();
     let Some(line) = lines.next_line().await? else { return Ok(()) };
-    let mut responses = start(&pipeline, serde_json::from_str(&line)?);
+    let mut responses = start(&web, serde_json::from_str(&line)?);
     while let Some(response) =
         tokio::select! { response = responses.recv() => response, _ = lines.next_line() => None }
     {
@@ -158,9 +175,16 @@ async fn answer(stream: UnixStream, pipeline: Arc<Pipeline>) -> Result<()> {
     Ok(())
 }
 
-fn start(pipeline: &Arc<Pipeline>, request: Request) -> mpsc::UnboundedReceiver<Response> {
-    let (pipeline, (responding, responses)) = (Arc::clone(pipeline), mpsc::unbounded_channel());
-    tokio::spawn(async move { pipeline.request(request, &responding).await });
+fn start(web: &Arc<Web>, order: Order) -> mpsc::UnboundedReceiver<Response> {
+    let (web, (responding, responses)) = (Arc::clone(web), mpsc::unbounded_channel());
+    tokio::spawn(async move {
+        match order {
+            Order::Pipeline(request) => web.pipeline.request(request, &responding).await,
+            Order::Open => {
+                drop(responding.send(web.invite().await.map_or_else(Response::Failed, Response::Done)))
+            }
+        }
+    });
     responses
 }
 

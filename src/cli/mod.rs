@@ -5,6 +5,7 @@ mod hook;
 mod agent;
 mod link;
 mod model;
+mod open;
 mod output;
 mod project;
 mod requests;
@@ -13,6 +14,7 @@ mod run;
 mod schedule;
 mod spawn;
 mod times;
+mod token;
 mod transcribe;
 
 use std::io::IsTerminal;
@@ -49,6 +51,11 @@ enum Command {
     Run,
     #[command(flatten)]
     Request(requests::Command),
+    /// Print a one-time sign-in link for Mission Control
+    Open,
+    /// Make and revoke tokens for the HTTP gateway
+    #[command(subcommand)]
+    Token(token::Command),
     /// Say where a message would go and why, without running it
     Route(route::Route),
     /// Try your hooks and auto-memory on a sentence
@@ -111,6 +118,8 @@ impl Cli {
             Command::Run => run::run(&home, &config).await,
             Command::Request(command) => command.run(&home, &config, self.json).await,
             Command::Agent(agent) => agent.run(&home, &config, self.json).await,
+            Command::Open => open::run(&home, &config, self.json).await,
+            Command::Token(token) => token.run(&home, &config, self.json).await,
             Command::Route(route) => route.run(&home, self.json),
             Command::Hook(hook) => hook.run(&home, &config, self.json).await,
             Command::Project(project) => project.run(&home, self.json),

@@ -27,7 +27,7 @@ pub async fn run(home: &Home, config: &Config) -> Result<ExitCode> {
     }
     let socket = app.lock.holder.socket.as_deref();
     if let Some(socket) = socket {
-        tokio::spawn(link::serve(link::listen(socket)?, Arc::clone(&app.pipeline)));
+        tokio::spawn(link::serve(link::listen(socket)?, Arc::clone(&app.web)));
     }
     if app.terminal.is_some() && std::io::stdin().is_terminal() {
         print(markup::plain(&say!(app.pipeline.world.wording, "terminal-greeting")))?;

@@ -1,6 +1,7 @@
 //! `config.toml`. Every key is optional, and an unknown one is a mistake.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,7 @@ pub struct Config {
     #[serde(deserialize_with = "super::calendars::distinct")]
     pub calendars: Vec<super::CalendarConfig>,
     pub things: Option<super::ThingsConfig>,
+    pub web: WebConfig,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
     pub channels: BTreeMap<String, super::ChannelPreset>,
@@ -97,6 +99,41 @@ impl Default for ClaudeConfig {
             approval_minutes: count(60),
         }
     }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WebConfig {
+    /// Without it, no port is open until `biseo open`.
+    #[serde(deserialize_with = "socket_address")]
+    pub listen: Option<SocketAddr>,
+    pub hosts: Vec<WebHost>,
+}
+
+/// Another name that the listener is reached by: a bare one on its own port, or a proxy's whole address.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct WebHost {
+    pub url: Url,
+    pub is_bare: bool,
+}
+
+impl TryFrom<String> for WebHost {
+    type Error = &'static str;
+
+    fn try_from(written: String) -> Result<Self, Self::Error> {
+        let is_bare = !written.contains("://");
+        let url = Url::parse(&if is_bare { format!("http://{written}") } else { written }).ok();
+        url.filter(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/")
+            .map(|url| Self { is_bare: is_bare && url.port().is_none(), url })
+            .ok_or("a host is a name such as \"mini.example.net\", or an address with no path")
+    }
+}
+
+fn socket_address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAddr>, D::Error> {
+    let address = SocketAddr::deserialize(deserializer).map(Some);
+    address
+        .map_err(|_| D::Error::custom("this should be an IP address and a port, such as \"127.0.0.1:8377\""))
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

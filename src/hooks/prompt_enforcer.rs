@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use crate::actions::World;
 use crate::channels::Backoff;
 use crate::chat::{Attachment, AttachmentKind, Channel, DownloadError, Event, File, Heard, Message, Reply};
-use crate::config::{Wording, shorten};
+use crate::config::{Home, Wording, shorten};
 use crate::memory::{EntryId, Origin};
 use crate::voice::{self, AudioError, VoiceError};
 use crate::{say, store};
@@ -48,6 +48,11 @@ impl Prompt {
         let rewritten = event.hooked.as_ref().and_then(|hooked| hooked.rewritten.clone());
         Some(Self { text: rewritten.unwrap_or(prompt.text), ..prompt })
     }
+}
+
+/// Where an event's attachment waits until it has been listened to.
+pub fn kept_at(home: &Home, key: &str, index: usize) -> PathBuf {
+    home.attachments().join(format!("{}-{index}", EntryId::of(key, "")))
 }
 
 pub struct Listener<'a> {
@@ -99,7 +104,7 @@ impl Listener<'_> {
     }
 
     fn kept_at(&self, index: usize) -> PathBuf {
-        self.world.home.attachments().join(format!("{}-{index}", EntryId::of(self.event.first_key(), "")))
+        kept_at(&self.world.home, self.event.first_key(), index)
     }
 
     /// Keeps a file under its own name. Whichever agent takes the message is given a copy.

@@ -76,6 +76,7 @@ impl Pipeline {
             (None, Body::Press(data), _) => reading.press(data)?,
             (None, Body::Call(call), Who::Biseo) => actions::invoke(&mut reading.cx, Door::Biseo, call)?,
             (None, Body::Call(call), Who::Run(_)) => actions::invoke(&mut reading.cx, Door::Tool, call)?,
+            (None, Body::Call(call), Who::Token(_)) => actions::invoke(&mut reading.cx, Door::Http, call)?,
             (None, Body::Call(call), _) => actions::invoke(&mut reading.cx, Door::Cli, call)?,
         };
         let Reading { mut cx, amending, .. } = reading;

@@ -21,6 +21,7 @@ mod things;
 mod ticker;
 mod trips;
 mod turn;
+mod web;
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -34,6 +35,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use pairing::{CODE_LASTS, Pairing};
 pub use shell::{Request, Response};
+pub use web::{Answer, Submission};
 
 use crate::actions::World;
 use crate::agents;

@@ -104,8 +104,19 @@ impl Pipeline {
         let event =
             NewEvent { key: format!("cli:{}", store::random_name()), caller, sent_at: now, body, root: None };
         let id = self.commit(move |_, db| inbox::add(db, &event, now)?.context("its key was taken")).await?;
+        self.see_through(id, &Address::local(Platform::Cli), to_the_end, responses).await
+    }
+
+    /// Collects an event's replies at `at` for as long as somebody listens, and leaves the rest to the owner's chat.
+    pub(super) async fn see_through(
+        self: &Arc<Self>,
+        id: EventId,
+        at: &Address,
+        to_the_end: bool,
+        responses: &mpsc::UnboundedSender<Response>,
+    ) -> Result<Response> {
         let last = tokio::select! {
-            last = self.collect(id, to_the_end, responses) => last,
+            last = self.collect(id, at, to_the_end, responses) => last,
             () = responses.closed() => Ok(Response::Done(Reply::default())),
         };
         self.commit(move |pipeline, db| pipeline.adopt(db, Some(id))).await?;
@@ -114,24 +125,23 @@ impl Pipeline {
 
     /// What a command is no longer there to collect goes to the owner's chat: one request's answers, or all.
     pub(super) fn adopt(&self, db: &Connection, root: Option<EventId>) -> Result<()> {
-        self.world
-            .reach(db)?
-            .home()
-            .map_or(Ok(()), |home| inbox::redirect(db, root, &Address::local(Platform::Cli), home))
+        self.world.reach(db)?.home().map_or(Ok(()), |home| inbox::redirect(db, root, Platform::Cli, home))
     }
 
     /// Takes the replies to an event, and to all that it leads to, out of the outbox as they come.
     async fn collect(
         self: &Arc<Self>,
         id: EventId,
+        at: &Address,
         to_the_end: bool,
         responses: &mpsc::UnboundedSender<Response>,
     ) -> Result<Response> {
         let mut changed = self.changed.subscribe();
         loop {
+            let at = at.clone();
             let take = move |_: &Self, db: &mut _| {
                 store::jot(db, |db| {
-                    let letters = outbox::pending_from(db, id, &Address::local(Platform::Cli))?;
+                    let letters = outbox::pending_from(db, id, &at)?;
                     letters.iter().try_for_each(|letter| outbox::sent(db, letter.id))?;
                     let own = inbox::course(db, id)?
                         .filter(|course| course.ended_at.is_some())

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row};
 
 use super::{Json, change, row, rows, value};
-use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Receipt, RunId, Sequel};
+use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Platform, Receipt, RunId, Sequel};
 
 #[derive(Debug, Clone)]
 pub struct NewEvent {
@@ -64,6 +64,23 @@ pub fn add(db: &Connection, event: &NewEvent, now: DateTime<Utc>) -> Result<Opti
 
 pub fn get(db: &Connection, id: EventId) -> Result<Option<Event>> {
     row(db, "SELECT * FROM inbox WHERE id = ?", [id], event)
+}
+
+pub fn with_key(db: &Connection, key: &str) -> Result<Option<Event>> {
+    row(db, "SELECT * FROM inbox WHERE key = ?", [key], event)
+}
+
+/// The newest events before `before` that descend from no other.
+pub fn roots(db: &Connection, before: EventId, most: u32) -> Result<Vec<Event>> {
+    let sql = "SELECT * FROM inbox NOT INDEXED WHERE id < ? AND root IS NULL ORDER BY id DESC LIMIT ?";
+    rows(db, sql, (before, most), event)
+}
+
+/// The last few times that biseo itself called an action, with this `name` among its arguments or with none.
+pub fn raised(db: &Connection, action: &str, name: Option<&str>, most: u32) -> Result<Vec<Event>> {
+    let sql = r#"SELECT * FROM inbox INDEXED BY inbox_raised WHERE who = '"biseo"' AND body ->> '$.call.action' = ?
+                 AND body ->> '$.call.args.name' IS ? ORDER BY id DESC LIMIT ?"#;
+    rows(db, sql, (action, name, most), event)
 }
 
 /// The id that the next event will have at least.
@@ -180,9 +197,9 @@ pub fn try_again(db: &Connection, earlier: &Event, root: EventId, now: DateTime<
     }
 }
 
-/// Sends the answers that a caller at `from` is no longer there to collect to `to`: one family's, or all.
-pub fn redirect(db: &Connection, root: Option<EventId>, from: &Address, to: &Address) -> Result<()> {
-    let sql = "UPDATE inbox SET address = ?1 WHERE ended_at IS NULL AND address = ?2
+/// Sends the answers that a caller on `from` is no longer there to collect to `to`: one family's, or all.
+pub fn redirect(db: &Connection, root: Option<EventId>, from: Platform, to: &Address) -> Result<()> {
+    let sql = "UPDATE inbox SET address = ?1 WHERE ended_at IS NULL AND address -> 'platform' = ?2
                AND (?3 IS NULL OR coalesce(root, id) = ?3)";
     change(db, sql, (Json(to), Json(from), root)).map(drop)
 }

@@ -7,6 +7,7 @@ pub mod inbox;
 mod json;
 pub mod outbox;
 pub mod state;
+pub mod tokens;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -138,6 +138,13 @@ pub fn pending_from(db: &Connection, root: EventId, at: &Address) -> Result<Vec<
     rows(db, &sql, (Json(at), root), letter)
 }
 
+/// All that was said in answer to an event and to those that descend from it, oldest first.
+pub fn of_family(db: &Connection, root: EventId) -> Result<Vec<Letter>> {
+    let sql = "SELECT * FROM outbox WHERE event IN (SELECT id FROM inbox WHERE id = ?1 OR root = ?1)
+               AND state NOT IN ('returned', 'noted') ORDER BY id";
+    rows(db, sql, [root], letter)
+}
+
 pub fn returned(db: &Connection, event: EventId) -> Result<Option<Reply>> {
     let sql = "SELECT reply FROM outbox WHERE event = ? AND state = 'returned'";
     Ok(value(db, sql, [event])?.map(|Json(reply)| reply))

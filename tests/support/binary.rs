@@ -66,9 +66,13 @@ impl Installed {
     }
 
     pub fn serve(&self, environment: &[(&str, &str)]) -> Service {
+        self.spawn(&["run"], environment)
+    }
+
+    pub fn spawn(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Service {
         let log = self.0.path().join("service.log");
         let output = File::options().create(true).append(true).open(&log).unwrap();
-        let mut command = self.command(&["run"]);
+        let mut command = self.command(arguments);
         command
             .envs(environment.iter().copied())
             .stdin(Stdio::null())

@@ -1,6 +1,7 @@
 //! Fakes of the far side, and what tests need to drive them.
 
 pub mod binary;
+pub mod browser;
 #[allow(dead_code)] // A script language: not every step is in use at once.
 pub mod claude;
 pub mod discord;

@@ -10,6 +10,7 @@ use biseo::chat::Platform;
 use biseo::clock::Clock;
 use biseo::config::{Config, Home};
 use biseo::pipeline::Pipeline;
+use biseo::web::Web;
 use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use chrono_tz::Asia::Seoul;
 use tokio::task::JoinHandle;
@@ -151,7 +152,7 @@ pub struct Scene {
     pub clock: Clock,
     pub home: Home,
     _folder: tempfile::TempDir,
-    running: Option<(Arc<Pipeline>, CancellationToken, JoinHandle<()>)>,
+    running: Option<(Arc<Web>, CancellationToken, JoinHandle<()>)>,
     seen: HashMap<u64, Shown>,
     transcript: String,
 }
@@ -166,9 +167,8 @@ impl Scene {
                 opened => break opened.unwrap(),
             }
         };
-        let (pipeline, stop) = (Arc::clone(&app.pipeline), CancellationToken::new());
-        self.running =
-            Some((pipeline, stop.clone(), tokio::spawn(async move { app.serve(stop).await.unwrap() })));
+        let (web, stop) = (Arc::clone(&app.web), CancellationToken::new());
+        self.running = Some((web, stop.clone(), tokio::spawn(async move { app.serve(stop).await.unwrap() })));
         let health = self
             .pipeline()
             .world
@@ -197,6 +197,10 @@ impl Scene {
     }
 
     pub fn pipeline(&self) -> &Arc<Pipeline> {
+        &self.web().pipeline
+    }
+
+    pub fn web(&self) -> &Arc<Web> {
         &self.running.as_ref().unwrap().0
     }
 

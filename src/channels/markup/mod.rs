@@ -42,6 +42,12 @@ pub fn plain(markdown: &str) -> String {
     split(markdown, Dialect::Plain).into_iter().map(|chunk| chunk.plain).collect()
 }
 
+/// Escaped HTML in one piece, for a page. Only a web address becomes a link.
+pub fn html(markdown: &str) -> String {
+    let styled = parse::parse(markdown);
+    telegram::render(&styled, 0..styled.text().len())
+}
+
 impl Dialect {
     fn render(self, styled: &Styled, range: Range<usize>) -> Chunk {
         let plain = styled.plain(range.clone());

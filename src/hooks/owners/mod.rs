@@ -102,7 +102,8 @@ impl Output {
 
 /// Whether an event is a message that has yet to pass the hooks. A bare command, such as `/stop`, never does.
 pub fn are_owed(event: &Event) -> bool {
-    let Some(message) = event.message() else { return false };
+    let is_guests = matches!(event.caller.who, crate::chat::Who::Guest(_));
+    let Some(message) = event.message().filter(|_| !is_guests) else { return false };
     let is_bare = !message.forwarded && message.attachments.is_empty() && is_bare_command(&message.text);
     event.hooked.is_none() && event.sequel.is_none() && !event.needs_listening() && !is_bare
 }

@@ -40,6 +40,7 @@ CREATE TABLE inbox (
 ) STRICT;
 CREATE INDEX inbox_open ON inbox (id) WHERE ended_at IS NULL;
 CREATE INDEX inbox_root ON inbox (root) WHERE root IS NOT NULL;
+CREATE INDEX inbox_raised ON inbox (body ->> '$.call.action', body ->> '$.call.args.name') WHERE who = '"biseo"';
 
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -190,6 +191,18 @@ CREATE INDEX questions_open ON questions (run) WHERE verdict IS NULL;
 
 -- What the owner has allowed for good in one folder, as Claude Code's permission rules.
 CREATE TABLE allowances (folder TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (folder, rule)) STRICT;
+
+-- For the HTTP gateway. A row outlives its token, since receipts and running work name it.
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    hash TEXT NOT NULL UNIQUE,
+    scopes TEXT NOT NULL,
+    agent TEXT,
+    expires_at TEXT NOT NULL,
+    revoked INTEGER NOT NULL DEFAULT 0,
+    used_at TEXT
+) STRICT;
 
 -- Where each item of a brain dump was filed.
 CREATE TABLE dumps (id INTEGER PRIMARY KEY AUTOINCREMENT, items TEXT NOT NULL) STRICT;
