@@ -70,9 +70,9 @@ class Biseo:
         return sum(int(size) for pid, _, size in rows if pid in family) / 1024
 
     def busy(self) -> float:
-        """Seconds on a core so far, or NaN where there is no /proc."""
-        threads = Path(f"/proc/{self.process.pid}/task")
-        return sum(int(file.read_text().split()[0]) for file in threads.glob("*/schedstat")) / 1e9 if threads.exists() else float("nan")
+        """Seconds on a core so far, by living and ended threads, or NaN where there is no /proc."""
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        return sum(map(int, stat.read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK") if stat.exists() else float("nan")
 
     def age(self) -> None:
         """500,000 events, 50,000 memory entries, and 20,000 tasks of which 100 are open."""
@@ -112,7 +112,7 @@ def measure(biseo: Biseo) -> dict[str, str]:
         time.sleep(2)
         before = biseo.busy()
         time.sleep(8)
-        found |= {"idle memory": f"{biseo.memory():.1f} MiB", "idle processor": f"{(biseo.busy() - before) / 8:.3%}"}
+        found |= {"idle memory": f"{biseo.memory():.1f} MiB", "idle processor": f"{(biseo.busy() - before) / 8:.1%}"}
         for text in ("/help", "/status", "/tasks", "/brief", "/recall bicycle", "/recall lunch", "/why", "/task order toner {} tomorrow", "/remember locker {} is green"):
             found[f"`{text.replace(' {}', '')}`"] = milliseconds([biseo.say(text.format(round)) for round in range(ROUNDS)])
         found["`biseo tasks`"] = milliseconds([biseo.run("tasks") for _ in range(10)])

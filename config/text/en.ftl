@@ -619,6 +619,9 @@ web-routine = { $name ->
     [brief] Morning brief
     [wrap_up] Wrap-up
     [weekly_review] Weekly review
+    [sync] Midday sync
+    [nudges] Nudges
+    [tidy] Nightly tidying
    *[other] { $name }
 }
 web-search = Search

@@ -617,6 +617,9 @@ web-routine = { $name ->
     [brief] 아침 브리핑
     [wrap_up] 하루 정리
     [weekly_review] 주간 회고
+    [sync] 한낮 동기화
+    [nudges] 챙길 일 묻기
+    [tidy] 밤사이 기억 정리
    *[other] { $name }
 }
 web-search = 검색

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::braindump::Sort;
 use super::{Action, Context, Door, Remembered};
-use crate::chat::{Outcome, Reply};
+use crate::chat::{Outcome, Reply, Who};
 use crate::config::{escape, shorten};
 use crate::memory::{Memory, Origin, Page};
 use crate::{say, when};
@@ -57,8 +57,11 @@ impl Action for Diary {
         cx.write(Page::Diary(cx.today()), &self.text);
         let text = shorten(&self.text, LONGEST_ECHO);
         let message = if cx.origin == Origin::Forwarded { "diary-forwarded" } else { "diary-kept" };
-        let reply =
-            Reply::new(say!(cx.wording, message, text = &*text)).with_button(Sort::offer(cx, &self.text));
+        let mut reply = Reply::new(say!(cx.wording, message, text = &*text));
+        // An agent that wrote it has already chosen not to sort it.
+        if !matches!(cx.caller.who, Who::Run(_)) {
+            reply.buttons.push(Sort::offer(cx, &self.text));
+        }
         Ok(Outcome::Done(cx.undoable(reply, &say!(cx.wording, "change-diary", text = &*text))?))
     }
 }

@@ -59,9 +59,9 @@ pub use staff::{CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent};
 pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use timetable::{check_routines, routine_jobs};
+pub use tokens::{CreateToken, ListTokens, RevokeToken};
 pub use trip::make_trip;
 pub use undo::Undo;
-pub use tokens::{CreateToken, ListTokens, RevokeToken};
 pub use why::receipt;
 
 use crate::chat::{Command, Takes};

@@ -28,7 +28,8 @@ pub struct Brief {
 
 impl Action for Brief {
     const NAME: &'static str = "brief";
-    const DOORS: &'static [Door] = &[Door::Message, Door::Biseo, Door::Tool, Door::Cli, Door::Http, Door::Sequel];
+    const DOORS: &'static [Door] =
+        &[Door::Message, Door::Biseo, Door::Tool, Door::Cli, Door::Http, Door::Sequel];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let (today, sections) = (cx.date(), timetable::sections(cx)?);

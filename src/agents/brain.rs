@@ -147,7 +147,8 @@ impl Brain {
         }
         let memory = self.home.memory();
         // A project that lives in the vault can't be shut out of its own folder.
-        let open = (errand.may_recall() || (launch.cwd.starts_with(&memory) && !access.guest)).then_some(&*memory);
+        let open =
+            (errand.may_recall() || (launch.cwd.starts_with(&memory) && !access.guest)).then_some(&*memory);
         launch.deny.extend(claude::deny_all_but(self.home.root(), open.as_slice()));
         if open.is_none() && !memory.starts_with(self.home.root()) {
             launch.deny.extend(claude::deny_all_but(&memory, &[]));

@@ -1,8 +1,8 @@
 //! The command line.
 
+mod agent;
 mod calendar;
 mod hook;
-mod agent;
 mod link;
 mod model;
 mod open;

@@ -20,6 +20,8 @@ pub use presets::{ChannelPreset, Senders};
 pub use reloading::Reloading;
 pub use routines::{Routines, Section};
 pub use secret::Secret;
-pub use settings::{COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, VoiceConfig, WebConfig, WebHost};
+pub use settings::{
+    COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, VoiceConfig, WebConfig, WebHost,
+};
 pub use things::ThingsConfig;
 pub use wording::{Argument, Language, Markdown, Wording, escape, shorten};

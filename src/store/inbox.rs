@@ -5,7 +5,9 @@ use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Row};
 
 use super::{Json, change, row, rows, value};
-use crate::chat::{Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Platform, Receipt, RunId, Sequel};
+use crate::chat::{
+    Address, Body, Caller, Event, EventId, Heard, Hooked, MessageId, Platform, Receipt, RunId, Sequel,
+};
 
 #[derive(Debug, Clone)]
 pub struct NewEvent {

@@ -59,7 +59,19 @@ async fn a_parent_yields_for_envelopes_and_only_a_fork_knows_the_conversation() 
     assert_eq!(scene.answered().await, "Both are fine.\n[Undo]");
     let parent = claude.asked("check both").await;
     assert!(!parent.text().contains("private tale"));
-    insta::assert_snapshot!(format!("{:#}", envelopes(&parent.tool_results()[2])[0]), @"");
+    insta::assert_snapshot!(format!("{:#}", envelopes(&parent.tool_results()[2])[0]), @r#"
+    {
+      "blocking_issues": [],
+      "child_session_key": "agent:worker:2",
+      "correlation_id": "run-3-6bbc1400",
+      "non_blocking": [],
+      "result": "pass",
+      "retry_hint_sec": null,
+      "stage": "worker",
+      "summary": "Half one is fine.",
+      "tool_error_class": null
+    }
+    "#);
     assert_eq!(envelopes(&parent.tool_results()[2])[1]["summary"], "Written.");
 }
 
@@ -177,7 +189,12 @@ async fn spawn_on_the_command_line_prints_ids_or_an_envelope_of_each_class() {
             it["summary"]
         ));
     }
-    insta::assert_snapshot!(said.join("\n"), @"");
+    insta::assert_snapshot!(said.join("\n"), @r#"
+    0 "pass" null null "All good."
+    0 "partial" "schema" null "I did it my way."
+    1 "fail" "auth" null "Claude Code isn't logged in. Run claude on my machine and log in. Notes, tasks and reminders still work."
+    1 "fail" "upstream" 60 "Claude is overloaded just now. Try again in a minute."
+    "#);
     let ran = biseo.run(&["agent", "spawn", "on its own"]).await;
     assert_eq!(envelopes(&ran.stdout), json!({ "run_id": 5, "child_session_key": "agent:worker:5" }));
     assert_eq!(biseo.json(&["agent", "activity", "worker"]).await[0]["state"], "done");

@@ -39,7 +39,21 @@ async fn agents_are_made_changed_and_deleted_from_the_command_line_with_no_model
                 .replace(home.to_str().unwrap(), "~"),
         );
     }
-    assert_snapshot!(said.join("\n"), @"");
+    assert_snapshot!(said.join("\n"), @r"
+    0 Created coder.
+    1 There's already an agent named coder.
+    1 An agent's name is up to 40 letters, digits, - and _.
+    1 Nothing was saved. ~/agents/coder.toml, line 31, `runtime.network`: only a container can have its network off. Set `engine`, or use `web = false`
+    1 Nothing was saved. ~/agents/coder.toml, line 26, `routing.channel`: config.toml had no [channels.nowhere] when biseo started
+    1 Nothing was saved. ~/agents/coder.toml, line 40, `permissions.actions`: biseo has no tool named undo
+    0 Saved coder.
+    0 Created writer.
+    0 writer hasn't run yet.
+    0 writer isn't working on anything.
+    1 Agents need Claude Code, and config.toml has no [claude].
+    0 Deleted coder. Its workspace is kept, and /undo brings it back.
+    1 main is one of biseo's own, so it can be edited but not deleted.
+    ");
     biseo.run(&["ask", "/undo"]).await;
     let editor = [("EDITOR", "sed -i.bak s/opus/haiku/"), ("PATH", "/usr/bin:/bin")];
     assert!(biseo.command(&["agent", "edit", "coder"]).envs(editor).output().unwrap().status.success());
@@ -56,7 +70,20 @@ async fn check_does_one_run_with_no_tools_and_chat_keeps_a_session() {
     let Some(claude) = MockClaude::start().await else { return };
     let biseo = Installed::with_config(&Setup::default().with_claude(&claude).config(None));
     let checked = biseo.run(&["agent", "check", "reviewer"]).await.stdout;
-    assert_snapshot!(checked.replace(biseo.0.path().canonicalize().unwrap().to_str().unwrap(), "~"), @"");
+    assert_snapshot!(checked.replace(biseo.0.path().canonicalize().unwrap().to_str().unwrap(), "~"), @r"
+    reviewer works, on claude-haiku-5-5.
+    Workspace: ~/.biseo-workspaces/reviewer
+    Runtime: host
+    Profile: read-only
+    Claude's tools: Read, Glob, Grep
+    Shell, if it has one: asks first
+    Biseo's actions: send_file
+    Also allowed: none
+    Also denied: none
+    MCP servers: none
+    Computer use: none
+    May hand work to: none
+    ");
     assert!(claude.requests().len() == 1 && claude.last_request().tool_names().is_empty());
     assert_eq!(
         biseo.run_with_input(&["agent", "chat", "reviewer"], "look at ferns\nand now?\n").await.stdout,
@@ -101,7 +128,21 @@ async fn two_agents_answer_in_one_chat_at_once_each_in_its_own_session() {
         request.prompt().contains("workspaces/coder/received/")
             && !scene.home.workspace("main").join("received").exists()
     );
-    assert_snapshot!(scene.end().await, @"");
+    assert_snapshot!(scene.end().await, @r"
+    > coder, fix the parser
+    > what's for lunch?
+    Noodles.
+    coder
+    Fixed.
+    > /agent
+    You're talking to main.
+    coder · Writes code
+    [coder]
+    > (presses coder)
+    (edited) coder answers here from now on.
+    > (file)
+    Understood.
+    ");
 }
 
 #[tokio::test]
@@ -131,7 +172,28 @@ async fn a_handoff_carries_history_model_and_folder_once_what_widens_is_confirme
             && scene.home.agents().join("painter.toml").exists()
     );
     let beside = scene.home.root().parent().unwrap().display().to_string();
-    assert_snapshot!(scene.end().await.replace(&beside, "~"), @"");
+    assert_snapshot!(scene.end().await.replace(&beside, "~"), @r"
+    > the shed is painted teal
+    Understood.
+    > /handoff coder
+    Hand this conversation to coder?
+    · coder gets to work in ~/home-workspaces/main
+    · The conversation gains allow: WebFetch
+    · The conversation gains workspace: ~/home-workspaces/coder
+    [Hand off] [Cancel]
+    > (presses Hand off)
+    (edited) coder has the conversation now. /agent main goes back.
+    > note it
+    Noted.
+    > /handoff painter
+    Hand this conversation to painter?
+    There's no painter yet. I'd make it as a copy of coder, in the same folder.
+    [Hand off] [Cancel]
+    > yes
+    painter has the conversation now. /agent coder goes back.
+    > which colour?
+    Understood.
+    ");
 }
 
 #[tokio::test]

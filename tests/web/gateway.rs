@@ -21,7 +21,7 @@ async fn a_token_does_only_what_it_was_granted_until_it_expires_or_is_revoked() 
     let (ci, phone) =
         (owner.token("ci", "", &["add_task", "tasks"]).await, owner.token("phone", "", &["message"]).await);
     assert_eq!(ci.invoke("add_task", json!({ "text": "fix the build" })).await.0, 200);
-    assert_eq!(ci.invoke("tasks", json!({})).await.1["data"][0]["title"], "Fix the build");
+    assert_eq!(ci.invoke("tasks", json!({})).await.1["data"][0]["title"], "fix the build");
     assert_eq!(missing(ci.invoke("recall", json!({ "text": "anything" })).await), "recall");
     assert_eq!(missing(ci.invoke("spawn", json!({ "task": "anything" })).await), "spawn");
     assert_eq!(missing(ci.say("hello").await), "message");
@@ -64,7 +64,7 @@ async fn a_repeated_idempotency_key_gets_the_first_answer_and_does_nothing() {
         )
     };
     let (first, beside) = tokio::join!(send("/task buy stamps"), send("/task buy stamps"));
-    assert!(first.1["text"].as_str().unwrap().contains("Buy stamps"), "{first:?}");
+    assert!(first.1["text"].as_str().unwrap().contains("buy stamps"), "{first:?}");
     assert_eq!([&beside, &send("/task buy stamps").await], [&first; 2]);
     assert_eq!((send("/task buy ink").await.0, scene.count("tasks")), (409, 1));
 }

@@ -113,13 +113,8 @@ async fn a_task_is_finished_and_brought_back_and_a_job_is_run_from_a_page() {
 #[tokio::test]
 async fn an_agents_question_is_answered_in_words_and_its_cost_is_charted() {
     let Some(claude) = MockClaude::start().await else { return };
-    let options = ["Red", "Blue"].map(|label| json!({ "label": label, "description": label }));
-    let question =
-        json!({ "question": "Which colour?", "header": "Colour", "multiSelect": false, "options": options });
-    claude.on(
-        "paint",
-        [Step::tool("AskUserQuestion", json!({ "questions": [question] })), Step::say("Painted.")],
-    );
+    let question = json!({ "question": "Which colour?", "options": ["Red", "Blue"] });
+    claude.on("paint", [Step::tool("ask", question), Step::say("Painted.")]);
     let mut scene = Setup::default().with_claude(&claude).on(Telegram).await;
     scene.say("paint the shed").await;
     let owner = Visitor::at(&scene).await;

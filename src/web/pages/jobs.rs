@@ -13,7 +13,8 @@ use crate::web::view::{View, text};
 const MOST_RUNS: u32 = 5;
 
 pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
-    let (jobs, routines) = (prompts::all(view.cx.db)?, &crate::actions::routine_jobs(view.cx.db, view.cx.world)?);
+    let (jobs, routines) =
+        (prompts::all(view.cx.db)?, &crate::actions::routine_jobs(view.cx.db, view.cx.world)?);
     let next = |cron: &Cron| cron.next_after(view.cx.now, view.cx.wording.zone);
     Ok(html! {
         div #jobs data-live {

@@ -9,8 +9,9 @@ use crate::web::view::{View, markdown, text};
 
 pub fn memory(view: &mut View<'_, '_>) -> Result<Markup> {
     let text = shorten(view.parameter("q").trim(), 400).into_owned();
-    let answer =
-        (!text.is_empty()).then(|| view.look(&Recall { text: text.clone(), limit: Some(30) })).transpose()?;
+    let answer = (!text.is_empty())
+        .then(|| view.look(&Recall { text: text.clone(), limit: Some(30), as_indexed: false }))
+        .transpose()?;
     let found =
         answer.as_ref().and_then(|answer| answer.data.as_ref()?.as_array()).map_or(&[][..], Vec::as_slice);
     Ok(html! {
