@@ -265,7 +265,10 @@ async fn a_restart_or_a_retry_leaves_one_to_do() {
     scene.say("/task buy eggs").await;
     wait(&mut scene, 1).await;
     things.settle(&mut scene).await;
-    assert_eq!(things.shown(), "[ ] buy milk · Inbox\n[ ] buy eggs · Inbox\n[-] buy eggs · Inbox");
+    // The two were made in the same instant, so either may be the one that stays.
+    let mut shown: Vec<String> = things.shown().lines().map(String::from).collect();
+    shown.sort();
+    assert_eq!(shown, ["[ ] buy eggs · Inbox", "[ ] buy milk · Inbox", "[-] buy eggs · Inbox"]);
     assert_eq!(open_tasks(&scene).len(), 2);
     scene.end().await;
 }
