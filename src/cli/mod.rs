@@ -141,7 +141,8 @@ fn start_logging(level: &str) {
         .ok()
         .filter(|chosen| chosen.parse::<tracing::Level>().is_ok())
         .unwrap_or(level.into());
-    let filter = EnvFilter::new(format!("warn,biseo={level}"));
+    // The audio library logs what biseo already says in plain words.
+    let filter = EnvFilter::new(format!("warn,symphonia=off,biseo={level}"));
     let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     logger.with_ansi(colour).with_target(false).log_internal_errors(false).init();

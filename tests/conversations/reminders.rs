@@ -175,3 +175,12 @@ async fn hours_later_the_same_word_is_no_longer_an_answer() {
     scene.until("23:00").await;
     assert!(scene.say("done").await.starts_with("In the diary"));
 }
+
+#[tokio::test]
+async fn words_that_are_all_a_time_still_name_the_task() {
+    let mut scene = Setup::default().on(crate::support::scene::BOTH[0]).await;
+    scene.say("/task first").await;
+    scene.say("/remind in 10 minutes").await;
+    let listed = scene.say("/tasks").await;
+    assert!(listed.contains("1. in 10 minutes · today") && listed.contains("2. first · "), "{listed}");
+}
