@@ -208,7 +208,9 @@ async fn a_message_sent_before_a_late_wrap_up_is_not_its_answer() {
         scene.post(Draft::text("the printer is jammed again"));
         scene.jump_to("23:00");
         scene.start().await;
-        scene.wait_for("both messages", |scene| scene.phone.shown().len() == 2).await;
+        scene
+            .wait_for("the apology, the wrap-up and the reply", |scene| scene.phone.shown().len() == 3)
+            .await;
         scene.settle().await;
         assert!(scene.memory("diary/2027-04-12.md").contains("21:00 · typed · the printer"));
     }
