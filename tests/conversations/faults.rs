@@ -176,7 +176,8 @@ async fn a_send_whose_answer_was_lost_is_doubled_only_where_it_must_be() {
 #[tokio::test]
 async fn replies_that_sat_undelivered_for_a_week_become_one_notice() {
     let mut scene = Setup::default().on(Platform::Discord).await;
-    scene.phone.fail_sends(&[SendFault::RateLimited { seconds: 600 }]);
+    // The clock stands still until the stop. The wait is short because the notice meets it if no reply has.
+    scene.phone.fail_sends(&[SendFault::RateLimited { seconds: 5 }]);
     scene.post(Draft::text("/task order toner"));
     scene.post(Draft::text("/remember I park on level 3"));
     eventually("both replies", || (scene.count("outbox") == 2).then_some(())).await;
