@@ -12,6 +12,7 @@ use crate::actions::{self, World};
 use crate::agents::Brain;
 use crate::calendar::Calendars;
 use crate::channels::discord::Discord;
+use crate::channels::imessage::IMessage;
 use crate::channels::markup;
 use crate::channels::telegram::Telegram;
 use crate::channels::terminal::Terminal;
@@ -73,6 +74,9 @@ impl App {
                 config.telegram.api_url.clone(),
                 store.clone(),
             )?));
+        }
+        if let (Role::Service, Some(imessage)) = (role, &config.imessage) {
+            channels.push(Arc::new(IMessage::new(home, imessage, store.clone(), clock.clone())));
         }
         let terminal = (role == Role::Service && channels.is_empty())
             .then(|| Arc::new(Terminal::new(home.terminal_history())));

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::support::binary::Installed;
 use crate::support::phone::{Draft, Upload};
-use crate::support::scene::{BOTH, Setup, fake};
+use crate::support::scene::{ALL, BOTH, Setup, fake};
 use crate::support::{eventually, speech};
 
 #[tokio::test]
@@ -43,7 +43,7 @@ async fn from_pairing_to_a_filed_voice_note_with_real_whisper() {
 
 #[tokio::test]
 async fn two_hundred_notes_across_twenty_five_kills_are_each_stored_once_and_confirmed() {
-    for platform in BOTH {
+    for platform in ALL {
         let (phone, mut chance) = (fake(platform, Clock::System).await, StdRng::seed_from_u64(7));
         let biseo = Installed::with_config(&Setup::default().config(Some(&*phone)));
         let mut notes = (0..200).map(|number| {

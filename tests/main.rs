@@ -9,6 +9,7 @@ mod conversations;
 mod discord;
 mod feeds;
 mod hooks;
+mod imessage;
 mod memory;
 mod routing;
 mod sorting;

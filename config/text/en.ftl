@@ -129,6 +129,7 @@ command-text-kept = I kept your words in the diary: “{ $text }”
 help-opening = **Send me a voice note and I'll sort it.** Typed text goes in the diary.
 help-opening-agent = **Just talk to me, by text or voice.** Start a note with “brain dump” to have it sorted.
 help-terminal = /voice FILE · Send an audio file as a voice note
+help-imessage = To pick a choice, send its number. For an older message, send the number as a reply to it.
 help-closing = You can type any button, and answer a list with “1 done, 3 to Saturday”.
 
 ## Memory and brain dumps
@@ -386,7 +387,7 @@ weekly-ahead = { $count } due next week, starting with: { $task }
 ## Pairing and chats
 
 pair-code = To pair, send the bot this code in a direct message: { $code } (good for { $minutes } minutes; `biseo pair` makes a new one)
-pair-needs-service = Pairing needs `biseo run` to be running with a Discord or Telegram token.
+pair-needs-service = Pairing needs `biseo run` to be running with Discord, Telegram or iMessage set up.
 unpaired = I no longer listen to that user.
 unpair-unknown = Nobody with that id has paired. An owner named in config.toml is removed there.
 welcome-opening = **We're paired.** I'll listen to this account from now on.
@@ -549,6 +550,9 @@ problem-intent = Discord: I can't read messages in server channels. Switch on Me
 problem-second-poller = Telegram: another program is using this bot token and taking its messages. Stop that program, or give biseo a bot of its own.
 problem-webhook = Telegram: a webhook is taking this bot's messages. Remove it with the Bot API's `deleteWebhook`, or give biseo a bot of its own.
 problem-logins = Discord: biseo has restarted very often, so the next login waits until { $until } to protect the token.
+problem-no-imsg = iMessage: imsg was not found. Install it with `brew install steipete/tap/imsg`. If you have it, put its full path in `imessage.command` and restart biseo.
+problem-disk-access = iMessage: I can't read Messages. In System Settings, under Privacy & Security, give Full Disk Access to biseo, or to the terminal that starts it, and restart biseo. If it has that already, switch it off and on.
+problem-automation = iMessage: I'm not allowed to send. In System Settings, under Privacy & Security and then Automation, switch on Messages for biseo, or for the terminal that starts it. Replies wait until then.
 problem-unreachable = { $platform }: can't be reached, still trying ({ $why })
 problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is the disk full?
 

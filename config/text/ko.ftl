@@ -132,6 +132,7 @@ command-text-kept = 쓰신 내용은 일기에 남겼어요: “{ $text }”
 help-opening = **음성을 보내시면 정리해 드려요.** 그냥 쓰신 글은 일기에 남겨요.
 help-opening-agent = **글이든 음성이든 편하게 말씀하세요.** “메모”로 시작하시면 바로 정리해 드려요.
 help-terminal = /voice 파일 · 오디오 파일을 음성 메시지로 보내기
+help-imessage = 선택지는 번호만 보내면 돼요. 지난 메시지의 선택지는 그 메시지에 답장으로 번호를 보내세요.
 help-closing = 버튼은 말로 하셔도 되고, 목록에는 “1번 했고 3번은 토요일”처럼 답하시면 돼요.
 
 ## Memory and brain dumps
@@ -375,7 +376,7 @@ weekly-ahead = 다음 주 할 일은 { $count }개예요. 가장 가까운 일: 
 ## Pairing and chats
 
 pair-code = 연결하려면 봇에게 개인 메시지로 이 코드를 보내세요: { $code } ({ $minutes }분 동안 유효, 새 코드는 `biseo pair`)
-pair-needs-service = 연결하려면 Discord나 Telegram 토큰으로 `biseo run`이 실행 중이어야 해요.
+pair-needs-service = 연결하려면 Discord, Telegram, iMessage 중 하나를 설정한 `biseo run`이 실행 중이어야 해요.
 unpaired = 이제 그 사용자의 말은 듣지 않아요.
 unpair-unknown = 그 id로 연결한 사람은 없어요. config.toml에 적힌 사용자는 거기서 지우세요.
 welcome-opening = **연결됐어요.** 이제 이 계정의 말을 들을게요.
@@ -547,6 +548,9 @@ problem-intent = Discord: 서버 채널의 메시지를 읽을 수 없어요. �
 problem-second-poller = Telegram: 다른 프로그램이 같은 봇 토큰으로 메시지를 가져가고 있어요. 그 프로그램을 끄거나 biseo용 봇을 따로 만드세요.
 problem-webhook = Telegram: 웹훅이 이 봇의 메시지를 가져가고 있어요. Bot API의 `deleteWebhook`으로 지우거나 biseo용 봇을 따로 만드세요.
 problem-logins = Discord: 재시작이 너무 잦아서, 토큰을 보호하려고 { $until }까지 로그인을 미뤄요.
+problem-no-imsg = iMessage: imsg를 찾지 못했어요. `brew install steipete/tap/imsg`로 설치해 주세요. 이미 있다면 `imessage.command`에 전체 경로를 적고 biseo를 다시 켜세요.
+problem-disk-access = iMessage: 메시지를 읽을 수 없어요. 시스템 설정의 ‘개인정보 보호 및 보안’에서 biseo나 biseo를 실행하는 터미널에 ‘전체 디스크 접근 권한’을 주고 다시 켜세요. 이미 켜져 있다면 껐다가 켜 보세요.
+problem-automation = iMessage: 메시지를 보낼 권한이 없어요. 시스템 설정의 ‘개인정보 보호 및 보안’ 안 ‘자동화’에서 biseo나 biseo를 실행하는 터미널의 ‘메시지’를 켜 주세요. 답장은 그때 보낼게요.
 problem-unreachable = { $platform }: 접속이 안 돼서 계속 시도하고 있어요 ({ $why })
 problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 ({ $why }). 디스크가 가득 찼나요?
 

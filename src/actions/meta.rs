@@ -59,6 +59,7 @@ impl Action for Help {
             format!("/{} · {}", escape(&name), escape(&entry.description))
         }));
         lines.extend((platform == Platform::Terminal).then(|| say!(cx.wording, "help-terminal")));
+        lines.extend((platform == Platform::IMessage).then(|| say!(cx.wording, "help-imessage")));
         lines.push(say!(cx.wording, "help-closing"));
         Ok(Outcome::done(lines.join("\n")))
     }

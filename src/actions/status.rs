@@ -103,6 +103,9 @@ pub fn explain_problem(words: &Wording, platform: Platform, problem: &Problem, n
         Problem::SecondPoller => say!(words, "problem-second-poller"),
         Problem::Webhook => say!(words, "problem-webhook"),
         Problem::LoginsSpaced { until } => say!(words, "problem-logins", until = words.moment(*until, now)),
+        Problem::NoImsg => say!(words, "problem-no-imsg"),
+        Problem::NoDiskAccess => say!(words, "problem-disk-access"),
+        Problem::NoAutomation => say!(words, "problem-automation"),
         Problem::Unreachable(why) => say!(words, "problem-unreachable", platform = name, why = why),
         Problem::CannotStore(why) => say!(words, "problem-cannot-store", platform = name, why = why),
     }

@@ -3,6 +3,7 @@
 mod backoff;
 pub mod discord;
 mod download;
+pub mod imessage;
 pub mod markup;
 pub mod telegram;
 pub mod terminal;

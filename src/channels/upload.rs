@@ -1,11 +1,13 @@
 //! Reads a file that is to be sent, within a size limit, and tells a picture by its bytes.
 
 use std::io;
-use std::path::Path;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::multipart::Part;
+use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio_util::bytes::Bytes;
 use unicode_normalization::UnicodeNormalization;
@@ -53,6 +55,16 @@ impl Parcel {
 
     pub fn deadline(&self) -> Duration {
         LEAST_TIME + Duration::from_secs(self.size() / SLOWEST)
+    }
+
+    /// A copy under its name, in a private folder that goes when it is dropped.
+    pub async fn copy(self) -> io::Result<(TempDir, PathBuf)> {
+        let copied = tokio::task::spawn_blocking(move || {
+            let folder = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o700)).tempdir()?;
+            let copy = folder.path().join(&self.name);
+            std::fs::write(&copy, &self.bytes).map(|()| (folder, copy))
+        });
+        copied.await?
     }
 
     pub fn part(&self) -> Part {

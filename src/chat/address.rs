@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 pub enum Platform {
     Discord,
     Telegram,
+    IMessage,
     /// The chat that `biseo run` opens when no channel is configured.
     Terminal,
     /// One-off commands such as `biseo ask`, which collect their own replies.
@@ -27,6 +28,7 @@ impl fmt::Display for Platform {
         f.write_str(match self {
             Self::Discord => "Discord",
             Self::Telegram => "Telegram",
+            Self::IMessage => "iMessage",
             Self::Terminal => "Terminal",
             Self::Cli => "CLI",
         })

@@ -26,7 +26,8 @@ pub trait Channel: Send + Sync {
     /// One try. Waiting and trying again are the outbox's job.
     async fn send(&self, post: &Post<'_>) -> Result<MessageId, SendError>;
 
-    /// Replaces a message's text and buttons. An edit that changes nothing succeeds.
+    /// Replaces a message's text and buttons. An edit that changes nothing succeeds. After a refusal, the
+    /// outbox sends what was to be added as a message of its own.
     async fn edit(
         &self,
         at: &Address,

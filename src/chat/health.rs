@@ -24,6 +24,12 @@ pub enum Problem {
     LoginsSpaced {
         until: DateTime<Utc>,
     },
+    /// The program that iMessage goes through is not installed.
+    NoImsg,
+    /// macOS doesn't let biseo read Messages.
+    NoDiskAccess,
+    /// macOS doesn't let biseo tell Messages to send.
+    NoAutomation,
     Unreachable(String),
     /// What arrives can't be written down, so the platform is not told that we have it.
     CannotStore(String),

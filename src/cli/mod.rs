@@ -112,7 +112,7 @@ impl Cli {
         let home = Home::from_env()?;
         let config = Config::load(&home.config())?.with_tokens_from_env();
         let home = home.configured(&config)?;
-        let has_channel = config.discord.token.is_some() || config.telegram.token.is_some();
+        let has_channel = config.has_channel();
         start_logging(if has_channel && matches!(self.command, Command::Run) { "info" } else { "warn" });
         match self.command {
             Command::Run => run::run(&home, &config).await,

@@ -3,6 +3,7 @@
 mod calendars;
 mod feeds;
 mod home;
+mod imessage;
 mod mistake;
 mod presets;
 mod reloading;
@@ -15,6 +16,7 @@ mod wording;
 pub use calendars::{CalendarConfig, CalendarSource, hour_range, is_account_name};
 pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
 pub use home::{Holder, Home, HomeLock, LockError, offer_file, resolve};
+pub use imessage::IMessageConfig;
 pub use mistake::{Mistake, Source, nearest};
 pub use presets::{ChannelPreset, Senders};
 pub use reloading::Reloading;

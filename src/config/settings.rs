@@ -23,6 +23,7 @@ pub struct Config {
     language: Option<Language>,
     pub discord: ChannelConfig,
     pub telegram: ChannelConfig,
+    pub imessage: Option<super::IMessageConfig>,
     pub voice: VoiceConfig,
     pub memory: MemoryConfig,
     pub routines: Routines,
@@ -151,6 +152,7 @@ impl Config {
             channel.token.take_if(|token| token.expose().is_empty());
         }
         config.weather.check(&source)?;
+        config.imessage.iter().try_for_each(|imessage| imessage.check(&source, config.zone()))?;
         Ok(Self { source, ..config })
     }
 
@@ -163,6 +165,11 @@ impl Config {
             channel.token = token.or(channel.token.take());
         }
         self
+    }
+
+    /// Without one, `biseo run` chats in the terminal.
+    pub fn has_channel(&self) -> bool {
+        self.discord.token.is_some() || self.telegram.token.is_some() || self.imessage.is_some()
     }
 
     pub fn zone(&self) -> Tz {
@@ -181,7 +188,8 @@ impl Config {
         let channels = [(Platform::Discord, &self.discord), (Platform::Telegram, &self.telegram)];
         let owners = channels
             .map(|(platform, channel)| channel.owners.iter().map(move |id| (platform, UserId::new(id.0))));
-        owners.into_iter().flatten().collect()
+        let by_handle = self.imessage.iter().flat_map(|imessage| imessage.owners(self.zone()));
+        owners.into_iter().flatten().chain(by_handle.map(|handle| (Platform::IMessage, handle))).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::support::claude::{Gate, MockClaude, Step};
 use crate::support::phone::{Draft, PNG, Upload};
-use crate::support::scene::{BOTH, Scene, Setup};
+use crate::support::scene::{ALL, BOTH, Scene, Setup};
 use crate::support::{eventually, speech};
 
 pub async fn with_claude() -> Option<(MockClaude, Scene)> {
@@ -25,7 +25,7 @@ async fn the_agent_uses_biseos_actions_and_its_changes_can_be_undone() {
             Step::say("I'll remind you **tomorrow at 9**."),
         ],
     );
-    let transcript = Setup::default().with_claude(&claude).on_both(async |scene| {
+    let transcript = Setup::default().with_claude(&claude).on_all(async |scene| {
         scene.say("sort out the van").await;
         assert!(claude.last_request().tool_results()[0].contains("tomorrow, Tue Apr 13, 9:00 am"));
         scene.show("wiki/facts.md");
@@ -112,7 +112,7 @@ async fn an_answer_is_previewed_and_stop_interrupts_it() {
 #[tokio::test]
 async fn files_go_both_ways_and_only_from_the_workspace() {
     let Some(claude) = MockClaude::start().await else { return };
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().with_claude(&claude).on(platform).await;
         scene.send(Draft::file(Upload::Photo(PNG.to_vec()))).await;
         assert_eq!(claude.last_request().blocks("image").len(), 1);
@@ -284,7 +284,7 @@ async fn a_model_sorts_a_dump_and_a_misheard_name_is_corrected() {
         { "kind": "person", "title": "도훈 씨, 5월에 이직", "person": "도훈 씨" },
     ] });
     claude.on("견적서", [Step::tool("StructuredOutput", items)]);
-    let transcript = Setup::default().korean().with_claude(&claude).on_both(async |scene| {
+    let transcript = Setup::default().korean().with_claude(&claude).on_all(async |scene| {
         scene.post(Draft::text(
             "메모, 내일까지 견적서 보내고 비 그치면 세차하고 온보딩은 퀴즈로, 도훈 씨 5월에 이직한대",
         ));

@@ -19,7 +19,7 @@ fn made(scene: &Scene, name: &str) -> bool {
 async fn the_shell_asks_with_the_exact_command_and_only_an_owner_can_say_yes() {
     let Some(claude) = MockClaude::start().await else { return };
     ["a.txt", "b.txt", "c.txt"].iter().for_each(|name| touch(&claude, name));
-    let transcript = Setup::default().with_claude(&claude).on_both(async |scene| {
+    let transcript = Setup::default().with_claude(&claude).on_all(async |scene| {
         scene.say("make a.txt").await;
         scene.phone.press(STRANGER, scene.message_with("Allow once"), "Allow once");
         scene.press("Deny").await;

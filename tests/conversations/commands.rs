@@ -1,13 +1,13 @@
 use insta::assert_snapshot;
 
 use crate::support::phone::{Draft, OWNER, Place};
-use crate::support::scene::{BOTH, Setup};
+use crate::support::scene::{ALL, BOTH, Setup};
 
 const DIRECT: Place = Place::Direct(OWNER);
 
 #[tokio::test]
 async fn commands_work_from_the_menu_and_typed() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.pick(DIRECT, "remember", "the bike lock is in the blue drawer").await;
         scene.say("Remember that Orla takes her coffee black.").await;
         scene.pick(DIRECT, "recall", "bike locks").await;
@@ -101,7 +101,7 @@ async fn help_and_status_tell_the_truth() {
 
 #[tokio::test]
 async fn a_bare_command_takes_the_next_message() {
-    let transcript = Setup::default().korean().on_both(async |scene| {
+    let transcript = Setup::default().korean().on_all(async |scene| {
         scene.pick(DIRECT, "remember", "").await;
         scene.say("배포는 금요일에 하지 않는다").await;
         scene.say("/recall").await;
@@ -157,7 +157,7 @@ async fn a_bare_command_takes_the_next_message() {
 
 #[tokio::test]
 async fn undo_takes_back_exactly_one_change() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("/undo").await;
         scene.say("/remember the gate code changed").await;
         let first = scene.message_with("Undo");
@@ -195,7 +195,7 @@ async fn undo_takes_back_exactly_one_change() {
 
 #[tokio::test]
 async fn a_mistyped_command_loses_no_words() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("/tsak buy milk").await;
         scene.say("/undo the last three").await;
         scene.say("/zzz").await;
@@ -227,7 +227,7 @@ async fn a_mistyped_command_loses_no_words() {
 async fn the_owners_words_come_back_as_written_and_ping_nobody() {
     let words =
         "--- | a < b | *c* _d_ `e` <b>f</b> [g](h) @everyone <@1> &amp; \\ # {$x} https://example.com/a_b_c";
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
         assert_eq!(
             scene.say(&format!("/remember {words}")).await,
@@ -270,7 +270,7 @@ async fn forwarded_text_stays_quoted() {
 
 #[tokio::test]
 async fn recall_reads_the_owners_own_files_and_understands_yesterday() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("lunch with Tobin was good").await;
         scene.until("2027-04-13 12:00").await;
         scene.say("lunch was a sandwich").await;

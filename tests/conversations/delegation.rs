@@ -100,7 +100,7 @@ async fn a_command_is_the_projects_own_and_one_that_it_lacks_is_an_error() {
 async fn an_unclear_route_is_asked_about_and_the_answer_may_be_a_chain() {
     let Some(claude) = MockClaude::start().await else { return };
     claude.on("캠핑", [Step::say("글을 썼어요: 봄 캠핑의 밤")]);
-    let transcript = Setup::default().korean().with_claude(&claude).on_both(async |scene| {
+    let transcript = Setup::default().korean().with_claude(&claude).on_all(async |scene| {
         register(scene);
         scene.say("지난 캠핑 얘기 콘텐츠로 만들어줘").await;
         claude.on("봄 캠핑의 밤\n</quoted>\n</context>\n\n지난 캠핑 얘기", [Step::say("영상이 나왔어요.")]);

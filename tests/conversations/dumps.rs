@@ -6,7 +6,7 @@ use crate::support::{eventually, speech};
 
 #[tokio::test]
 async fn a_korean_dump_is_sorted_filed_and_undone() {
-    let transcript = Setup::default().korean().on_both(async |scene| {
+    let transcript = Setup::default().korean().on_all(async |scene| {
         scene.say("/braindump").await;
         scene.say("내일까지 보고서 제출해야 되고 엔진오일은 수요일 아니 목요일에 갈아야 돼 사내 도서관을 만들면 어떨까 이사는 안 가기로 했어 하람 씨 가을에 결혼한대").await;
         for page in ["diary/2027-04-12.md", "wiki/ideas.md", "wiki/decisions.md", "wiki/people/하람.md"] {
@@ -63,7 +63,7 @@ async fn a_korean_dump_is_sorted_filed_and_undone() {
 
 #[tokio::test]
 async fn typed_text_goes_to_the_diary_and_can_be_sorted() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("I need to order toner tomorrow. We decided to skip the trade show.").await;
         scene.until("2027-04-13 08:00").await;
         scene.press("Sort it").await;
@@ -159,7 +159,7 @@ async fn text_waits_for_a_voice_note_and_commands_do_not() {
 
 #[tokio::test]
 async fn a_bad_attachment_gets_a_clear_reply_and_stops_nothing() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.send(Draft::file(Upload::VoiceNote(Vec::new()))).await;
         scene
             .send(Draft::file(Upload::File {

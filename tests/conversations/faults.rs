@@ -8,7 +8,7 @@ use insta::assert_snapshot;
 
 use crate::support::eventually;
 use crate::support::phone::{Draft, OWNER, Phone, Place, SendFault};
-use crate::support::scene::{BOTH, Scene, Setup};
+use crate::support::scene::{ALL, BOTH, Scene, Setup};
 use crate::support::telegram::FakeTelegram;
 
 /// Makes SQLite refuse new rows in a table, as it does when the disk is full.
@@ -26,7 +26,7 @@ fn free_disk(scene: &Scene) {
 
 #[tokio::test]
 async fn messages_sent_while_off_are_handled_in_order_and_never_again() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("/task order toner").await;
         scene.stop().await;
         scene.jump_to("23:00");
@@ -70,7 +70,7 @@ async fn messages_sent_while_off_are_handled_in_order_and_never_again() {
 
 #[tokio::test]
 async fn a_message_that_was_taken_and_not_answered_is_answered_after_a_restart() {
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
         fill_disk(&scene, "outbox");
         scene.post(Draft::text("/task order toner"));
@@ -110,7 +110,7 @@ async fn a_message_that_keeps_killing_biseo_is_given_up_with_a_retry() {
 
 #[tokio::test]
 async fn a_full_disk_is_an_error_before_the_platform_is_acknowledged() {
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
         let health = scene.pipeline().world.channels[0].1.clone();
         fill_disk(&scene, "inbox");
@@ -164,7 +164,7 @@ async fn a_429_on_the_third_chunk_waits_and_goes_on_from_the_third() {
 
 #[tokio::test]
 async fn a_send_whose_answer_was_lost_is_doubled_only_where_it_must_be() {
-    for (platform, copies) in [(Platform::Discord, 1), (Platform::Telegram, 2)] {
+    for (platform, copies) in [(Platform::Discord, 1), (Platform::Telegram, 2), (Platform::IMessage, 1)] {
         let mut scene = Setup::default().on(platform).await;
         scene.phone.fail_sends(&[SendFault::ServerError, SendFault::AnswerLost]);
         scene.post(Draft::text("/task order toner"));

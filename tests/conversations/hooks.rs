@@ -253,7 +253,7 @@ async fn a_new_topic_is_offered_a_fresh_start_rarely_and_is_carried_over() {
 
 #[tokio::test]
 async fn hooks_rewrite_answer_and_block_from_the_moment_they_are_saved() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("ping").await;
         let specific =
             |field: &str, text: &str| format!("echo '{}'", json!({ "hookSpecificOutput": { field: text } }));

@@ -1,4 +1,4 @@
-//! The product as its owner sees it. Nearly every conversation is played on both platforms.
+//! The product as its owner sees it. Nearly every conversation is played on every platform that it applies to.
 
 mod agent;
 mod approvals;

@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 
 use crate::support::eventually;
 use crate::support::phone::{Draft, OWNER, Place, STRANGER, Upload};
-use crate::support::scene::{BOTH, Scene, Setup};
+use crate::support::scene::{ALL, BOTH, Scene, Setup};
 
 fn code(scene: &Scene) -> String {
     scene.pipeline().pairing.borrow().as_ref().unwrap().code.clone()
@@ -18,7 +18,7 @@ fn from(person: u64, text: &str) -> Draft {
 
 #[tokio::test]
 async fn the_code_pairs_one_person_and_strangers_leave_no_trace() {
-    let transcript = Setup::default().korean().unpaired().with_routines().on_both(async |scene| {
+    let transcript = Setup::default().korean().unpaired().with_routines().on_all(async |scene| {
         let code = code(scene);
         scene.post(Draft::text("안녕"));
         scene.post(Draft { file: Some(Upload::VoiceNote(vec![0; 64])), ..from(STRANGER, "") });
@@ -62,7 +62,7 @@ async fn the_code_pairs_one_person_and_strangers_leave_no_trace() {
 
 #[tokio::test]
 async fn guesses_are_limited_without_locking_the_owner_out() {
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().unpaired().on(platform).await;
         for _ in 0..5 {
             scene.phone.send(from(STRANGER, &wrong_code(&scene)));
@@ -76,7 +76,7 @@ async fn guesses_are_limited_without_locking_the_owner_out() {
 #[tokio::test]
 async fn a_code_expires_and_a_new_one_works() {
     use biseo::pipeline::Request;
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
         let (responses, _keep) = tokio::sync::mpsc::unbounded_channel();
         scene.pipeline().request(Request::Pair, &responses).await;

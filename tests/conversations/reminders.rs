@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
 
 use crate::support::phone::{Draft, OWNER};
-use crate::support::scene::{BOTH, Setup};
+use crate::support::scene::{ALL, BOTH, Setup};
 
 #[tokio::test]
 async fn a_reminder_takes_its_buttons_or_a_typed_reply() {
@@ -53,7 +53,7 @@ async fn a_reminder_takes_its_buttons_or_a_typed_reply() {
 
 #[tokio::test]
 async fn a_reminder_with_no_time_asks_for_one() {
-    let transcript = Setup::default().korean().on_both(async |scene| {
+    let transcript = Setup::default().korean().on_all(async |scene| {
         scene.say("/remind 정비소에 전화").await;
         scene.say("내일").await;
         scene.say("/remind 오늘 오전 8시 약 먹기").await;
@@ -95,7 +95,7 @@ async fn a_reminder_with_no_time_asks_for_one() {
 
 #[tokio::test]
 async fn a_repeating_reminder_rings_once_for_all_that_was_missed() {
-    let transcript = Setup::default().on_both(async |scene| {
+    let transcript = Setup::default().on_all(async |scene| {
         scene.say("/remind every weekday at 8am take the vitamins").await;
         scene.until("2027-04-13 08:00").await;
         scene.press("Done").await;
@@ -138,7 +138,7 @@ async fn a_repeating_reminder_rings_once_for_all_that_was_missed() {
 
 #[tokio::test]
 async fn a_reply_to_an_older_reminder_is_about_that_one() {
-    for platform in BOTH {
+    for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
         scene.say("/remind 10:00 call the garage").await;
         scene.say("/remind 11:00 order toner").await;
@@ -147,7 +147,8 @@ async fn a_reply_to_an_older_reminder_is_about_that_one() {
         scene.until("11:00").await;
         let reply = scene.send(Draft { reply_to: Some(garage), ..Draft::text("done") }).await;
         assert_eq!(reply, "Done: call the garage\n[Undo]");
-        assert_eq!(scene.phone.shown().iter().find(|shown| shown.id == garage).unwrap().buttons, [""; 0]);
+        let ring = scene.phone.shown().into_iter().find(|shown| shown.id == garage).unwrap();
+        assert_eq!(ring.buttons.is_empty(), BOTH.contains(&platform));
     }
 }
 

@@ -5,7 +5,7 @@ use crate::support::scene::{BOTH, Setup};
 
 #[tokio::test]
 async fn a_day_and_a_week_in_korean() {
-    let transcript = Setup::default().korean().with_routines().at("2027-04-16 09:00").on_both(async |scene| {
+    let transcript = Setup::default().korean().with_routines().at("2027-04-16 09:00").on_all(async |scene| {
         scene.say("/braindump 오늘 도서관 책 반납해야 돼. 내일까지 견적서 보내야 돼. 창고 정리해야지. 로고는 안 바꾸기로 했어. 회의록을 팟캐스트로 만들면 어떨까").await;
         scene.say("/task 오늘 영수증 제출").await;
         scene.say("완료").await;
@@ -110,7 +110,7 @@ async fn a_day_and_a_week_in_korean() {
 
 #[tokio::test]
 async fn a_day_and_a_week_in_english() {
-    let transcript = Setup::default().with_routines().at("2027-04-17 09:00").on_both(async |scene| {
+    let transcript = Setup::default().with_routines().at("2027-04-17 09:00").on_all(async |scene| {
         scene.say("/task clear out the shed today").await;
         for day in ["tomorrow", "Monday", "Tuesday"] {
             scene.say(day).await;

@@ -138,7 +138,7 @@ async fn every_message_is_answered_once_whatever_fails() {
         faults.extend(["MEMORY.md", "wiki/facts.md", "diary/2027-04-12.md"].map(Fault::Unwritable));
         faults.extend([SendFault::ServerError, SendFault::RateLimited { seconds: 2 }].map(Fault::Send));
         // Telegram has no way to tell that a send arrived.
-        faults.extend((platform == Platform::Discord).then_some(Fault::Send(SendFault::AnswerLost)));
+        faults.extend((platform != Platform::Telegram).then_some(Fault::Send(SendFault::AnswerLost)));
         faults.extend([
             Fault::Hook("crash", "kill -9 $$"),
             Fault::Hook("hang.1s", "sleep 600"),
@@ -146,7 +146,11 @@ async fn every_message_is_answered_once_whatever_fails() {
         ]);
         survive(Setup::default().on(platform).await, seed, faults, None).await;
     };
-    tokio::join!(play(Platform::Telegram, first), play(Platform::Discord, first + 1));
+    tokio::join!(
+        play(Platform::Telegram, first),
+        play(Platform::Discord, first + 1),
+        play(Platform::IMessage, first + 2)
+    );
 }
 
 #[tokio::test]

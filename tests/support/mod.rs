@@ -8,6 +8,7 @@ pub mod discord;
 pub mod feeds;
 mod form;
 pub mod google;
+pub mod imessage;
 pub mod intake;
 pub mod phone;
 pub mod podman;

@@ -88,6 +88,10 @@ pub trait Phone: Send + Sync {
     fn api_url(&self) -> String;
     /// The one token that the fake accepts.
     fn token(&self) -> String;
+    /// The keys of its section of the config.
+    fn settings(&self, owners: &[u64]) -> String {
+        format!("token = '{}'\napi_url = '{}'\nowners = {owners:?}", self.token(), self.api_url())
+    }
 
     /// Sends a message, dated by the fake's clock, whether or not the bot is online. Returns its id.
     fn send(&self, draft: Draft) -> u64;

@@ -19,10 +19,13 @@ use tokio_util::sync::CancellationToken;
 use super::claude::MockClaude;
 use super::discord::FakeDiscord;
 use super::eventually;
+use super::imessage::FakeIMessage;
 use super::phone::{Draft, OWNER, Phone, Place, Shown, Upload};
 use super::telegram::FakeTelegram;
 
 pub const BOTH: [Platform; 2] = [Platform::Telegram, Platform::Discord];
+/// iMessage has no groups, forwards, menu, edits or previews, so not every conversation applies to it.
+pub const ALL: [Platform; 3] = [Platform::Telegram, Platform::Discord, Platform::IMessage];
 /// Nothing listens on the discard port.
 pub const NOWHERE: &str = "http://127.0.0.1:9";
 
@@ -88,9 +91,7 @@ impl Setup {
         if let Some(phone) = phone {
             let (section, owners) =
                 (phone.platform().to_string().to_lowercase(), self.paired.then_some(OWNER));
-            let (token, url, owners) = (phone.token(), phone.api_url(), owners.as_slice());
-            writeln!(config, "[{section}]\ntoken = '{token}'\napi_url = '{url}'\nowners = {owners:?}")
-                .unwrap();
+            writeln!(config, "[{section}]\n{}", phone.settings(owners.as_slice())).unwrap();
         }
         if !self.routines {
             config += "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\nsync = 'off'\nnudges = 'off'\ntidy = 'off'\n";
@@ -138,11 +139,37 @@ impl Setup {
         assert_eq!(transcripts[0], transcripts[1], "Telegram (left) and Discord (right) differ");
         transcripts.remove(0)
     }
+
+    /// The same, and on iMessage too, where an edit is a new message with only its own buttons, and spent ones stay.
+    pub async fn on_all(self, play: impl AsyncFn(&mut Scene)) -> String {
+        let transcript = self.clone().on_both(&play).await;
+        let mut scene = self.on(Platform::IMessage).await;
+        play(&mut scene).await;
+        let played = scene.end().await;
+        let (mut lines, mut is_edit) = (played.lines().peekable(), false);
+        for line in transcript.lines() {
+            is_edit |= line.starts_with("(edited) ");
+            if line.starts_with('[') && std::mem::take(&mut is_edit) {
+                lines.next_if(|own| own.starts_with('[') && line.ends_with(own));
+            } else {
+                is_edit &= !line.starts_with("> ");
+                lines.next_if(|spent| spent.starts_with('[') && !line.starts_with('['));
+                assert_eq!(
+                    lines.next(),
+                    Some(line.trim_start_matches("(edited) ")),
+                    "on iMessage:\n{played}"
+                );
+            }
+        }
+        assert_eq!(lines.next(), None, "on iMessage:\n{played}");
+        transcript
+    }
 }
 
 pub async fn fake(platform: Platform, clock: Clock) -> Arc<dyn Phone> {
     match platform {
         Platform::Discord => Arc::new(FakeDiscord::start(clock).await),
+        Platform::IMessage => Arc::new(FakeIMessage::start(clock).await),
         _ => Arc::new(FakeTelegram::start(clock).await),
     }
 }
@@ -234,7 +261,9 @@ impl Scene {
 
     /// Picks a command from the platform's own menu.
     pub async fn pick(&mut self, place: Place, name: &str, argument: &str) -> String {
-        eventually("the menu", || self.phone.menu().first().map(drop)).await;
+        if self.phone.platform() != Platform::IMessage {
+            eventually("the menu", || self.phone.menu().first().map(drop)).await;
+        }
         self.note(format!("> {}/{name} {argument}", self::place(place)).trim_end());
         self.phone.command(OWNER, place, name, argument);
         self.answered().await

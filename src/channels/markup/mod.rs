@@ -18,11 +18,16 @@ use std::ops::Range;
 use crate::chat::Chunk;
 use styled::Styled;
 
+/// Apple publishes no limit, and a longer bubble is hard to read.
+const IMESSAGE_UNITS: usize = 4000;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     Discord,
     /// The Bot API's HTML subset.
     Telegram,
+    /// No markup.
+    IMessage,
     /// For a terminal: no markup and no limit.
     Plain,
 }
@@ -54,7 +59,7 @@ impl Dialect {
         let markup = match self {
             Self::Discord => discord::render(styled, range),
             Self::Telegram => telegram::render(styled, range),
-            Self::Plain => plain.clone(),
+            Self::IMessage | Self::Plain => plain.clone(),
         };
         Chunk { markup, plain }
     }
@@ -66,6 +71,7 @@ impl Dialect {
         match self {
             Self::Discord => units(markup).max(units(plain)) <= discord::MOST_UNITS,
             Self::Telegram => units(plain) <= telegram::MOST_UNITS && telegram::fits(markup),
+            Self::IMessage => units(plain) <= IMESSAGE_UNITS,
             Self::Plain => true,
         }
     }
@@ -75,6 +81,7 @@ impl Dialect {
         match self {
             Self::Discord => 3 * discord::MOST_UNITS,
             Self::Telegram => 3 * telegram::MOST_UNITS,
+            Self::IMessage => 3 * IMESSAGE_UNITS,
             Self::Plain => usize::MAX,
         }
     }

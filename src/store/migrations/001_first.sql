@@ -75,6 +75,20 @@ CREATE TABLE deliveries (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX deliveries_message ON deliveries (message);
 
+-- A month of tries at sending an iMessage. `guid` is set once Messages has taken it, and `open` says
+-- whether a bare number still reaches its choices.
+CREATE TABLE imessage_sent (
+    id INTEGER PRIMARY KEY,
+    chat TEXT NOT NULL,
+    nonce TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    at TEXT NOT NULL,
+    guid TEXT,
+    choices TEXT NOT NULL,
+    open INTEGER NOT NULL,
+    UNIQUE (chat, nonce)
+) STRICT;
+
 -- What an event has promised to do outside the database. A row goes once it is done.
 CREATE TABLE effects (
     id INTEGER PRIMARY KEY,
