@@ -619,15 +619,6 @@ web-pause = Pause
 web-delete = Delete
 web-next = Next:
 web-routines = Routines
-web-routine = { $name ->
-    [brief] Morning brief
-    [wrap_up] Wrap-up
-    [weekly_review] Weekly review
-    [sync] Midday sync
-    [nudges] Nudges
-    [tidy] Nightly tidying
-   *[other] { $name }
-}
 web-search = Search
 web-search-hint = Keywords, and a period such as “last week”
 web-last-heard = Last heard:
@@ -844,6 +835,7 @@ routine-wrap_up = wrap-up
 routine-weekly_review = weekly review
 routine-sync = sync
 routine-nudges = look for nudges
+routine-tidy = nightly tidying
 next-routine = Next { $name }: { $when }
 routine-set = Next { $name }: { $first }. After that: { $second }.
 routine-off = Switched off: { $name }

@@ -617,15 +617,6 @@ web-pause = 끄기
 web-delete = 삭제
 web-next = 다음:
 web-routines = 루틴
-web-routine = { $name ->
-    [brief] 아침 브리핑
-    [wrap_up] 하루 정리
-    [weekly_review] 주간 회고
-    [sync] 한낮 동기화
-    [nudges] 챙길 일 묻기
-    [tidy] 밤사이 기억 정리
-   *[other] { $name }
-}
 web-search = 검색
 web-search-hint = 검색어, “지난주” 같은 기간
 web-last-heard = 마지막 응답:
@@ -833,6 +824,7 @@ routine-wrap_up = 하루 정리
 routine-weekly_review = 주간 회고
 routine-sync = 동기화
 routine-nudges = 챙김
+routine-tidy = 밤사이 기억 정리
 next-routine = 다음 { $name }: { $when }
 routine-set = 다음 { $name }: { $first }. 그다음은 { $second }.
 routine-off = 껐어요: { $name }

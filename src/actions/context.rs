@@ -137,8 +137,13 @@ impl<'a> Context<'a> {
 
     /// Queues more work in this event's family, with this caller's rights.
     pub(super) fn queue(&self, call: Call) -> Result<EventId> {
+        self.queue_at(&self.caller.address, call)
+    }
+
+    /// The same, with its reply going to `address`.
+    pub(super) fn queue_at(&self, address: &Address, call: Call) -> Result<EventId> {
         let (key, root) = (format!("more:{}", store::random_name()), Some(self.event()?.root));
-        let caller = Caller { who: Who::Biseo, ..self.caller.clone() };
+        let caller = Caller { who: Who::Biseo, address: address.clone(), ..self.caller.clone() };
         let event = NewEvent { key, caller, sent_at: self.now, body: Body::Call(call), root };
         inbox::add(self.db, &event, self.now)?.context("its key was taken")
     }

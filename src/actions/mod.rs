@@ -58,7 +58,7 @@ pub use oversight::{AgentActivity, CheckAgent, StopAgent};
 pub use staff::{CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent};
 pub use status::{Status, explain_problem};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
-pub use timetable::{check_routines, routine_jobs};
+pub use timetable::{RunRoutine, check_routines, routine_jobs};
 pub use tokens::{CreateToken, ListTokens, RevokeToken};
 pub use trip::make_trip;
 pub use undo::Undo;
@@ -126,6 +126,7 @@ const ACTIONS: &[Listing] = &[
     list::<routines::Reflect>(),
     list::<routines::Comment>(),
     list::<nudges::Nudges>(),
+    list::<RunRoutine>(),
     list::<Back>(),
     trip::<outside::Gather>(),
     list::<Converse>().part_of(MESSAGE_SCOPE),

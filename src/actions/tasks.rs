@@ -60,12 +60,7 @@ impl Action for Remind {
 }
 
 fn new_task(cx: &Context<'_>, text: &str) -> Task {
-    let mut item = sorting::task(text, cx.said_at);
-    // Words that are all a time still need a name in the list.
-    if item.title.is_empty() {
-        item.title.clone_from(&item.said);
-    }
-    Task::new(&item, cx.caller.address.clone(), cx.said_at.to_utc())
+    Task::new(&sorting::task(text, cx.said_at), cx.caller.address.clone(), cx.said_at.to_utc())
 }
 
 fn add(cx: &mut Context<'_>, task: Task, message: &str) -> Result<Outcome> {

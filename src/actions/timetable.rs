@@ -87,6 +87,28 @@ pub(super) fn put(db: &Connection, by_chat: &ByChat) -> Result<()> {
     schedule::reconsider(db, "routines")
 }
 
+/// Runs a routine now, beside its schedule. It speaks where it always does.
+#[derive(Serialize, Deserialize)]
+pub struct RunRoutine {
+    pub name: String,
+}
+
+impl Action for RunRoutine {
+    const NAME: &'static str = "run_routine";
+    const DOORS: &'static [Door] = &[Door::Cli];
+
+    fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
+        let Some(job) = routine_jobs(cx.db, cx.world)?.into_iter().find(|job| job.name == self.name) else {
+            return Ok(Outcome::failed(say!(cx.wording, "job-unknown", name = &self.name)));
+        };
+        cx.queue_at(
+            cx.world.reach(cx.db)?.or_home(&cx.caller.address).unwrap_or(&cx.caller.address),
+            job.call,
+        )?;
+        Ok(Outcome::done(say!(cx.wording, "job-running", name = routine_name(cx, &job.name))))
+    }
+}
+
 /// Change a routine's time or the brief's sections.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct SetRoutine {

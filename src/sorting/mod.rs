@@ -127,7 +127,7 @@ fn item(kind: Kind, clause: &[Word], said: &str, now: DateTime<Tz>) -> Option<It
 }
 
 /// The whole text as one task in the owner's words, less the time and any "remind me to".
-/// The title is empty if there is nothing else.
+/// If there is nothing else, those are its title, since it needs a name in the list.
 pub fn task(text: &str, now: DateTime<Tz>) -> Item {
     let said = when::single_spaced(text);
     let (due, repeat, rest) = match when::read(&said, now) {
@@ -148,5 +148,6 @@ pub fn task(text: &str, now: DateTime<Tz>) -> Item {
         None if !words.is_empty() => String::new(),
         _ => rest[body.first().filter(|_| body.len() < words.len()).map_or(0, |word| word.at)..].to_owned(),
     };
-    Item { due, repeat, person, ..plain(Kind::Task, title::trim(&title), &said) }
+    let title = Some(title::trim(&title)).filter(|title| !title.is_empty()).unwrap_or(&said);
+    Item { due, repeat, person, ..plain(Kind::Task, title, &said) }
 }

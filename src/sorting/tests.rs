@@ -123,7 +123,7 @@ fn a_task_keeps_the_owners_words() {
         ("금요일까지 세린 님께 계약서 회신", "세린 님께 계약서 회신 · 04-16 · 세린"),
         ("민수한테 전화", "민수한테 전화 · 민수"),
         ("민수한테 회의 시간 알려줘", "민수한테 회의 시간 알려줘 · 민수"),
-        ("tomorrow", " · 04-13"),
+        ("tomorrow", "tomorrow · 04-13"),
     ];
     for (text, expected) in cases {
         assert_eq!(show(&task(text, now())), format!("Task: {expected}"));

@@ -111,6 +111,17 @@ async fn a_task_is_finished_and_brought_back_and_a_job_is_run_from_a_page() {
 }
 
 #[tokio::test]
+async fn a_routine_is_run_from_a_page_and_arrives_in_the_chat() {
+    let mut scene = Setup::default().with_routines().on(Telegram).await;
+    scene.say("/task send Orla the quote today").await;
+    let owner = Visitor::at(&scene).await;
+    assert!(owner.submit("/jobs", "Run now", &[]).await.contains("Running <b>brief</b> now."));
+    let said = scene.settle().await;
+    assert!(said.contains("Orla the quote"), "{said}");
+    assert!(owner.page("/jobs").await.contains(r#"<li><a href="/messages/"#), "it is in the history");
+}
+
+#[tokio::test]
 async fn an_agents_question_is_answered_in_words_and_its_cost_is_charted() {
     let Some(claude) = MockClaude::start().await else { return };
     let question = json!({ "question": "Which colour?", "options": ["Red", "Blue"] });

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use maud::{Markup, html};
 
 use super::messages;
-use crate::actions::{Action, JobOrder, ManageJob, RunJob};
+use crate::actions::{Action, JobOrder, ManageJob, RunJob, RunRoutine};
 use crate::schedule::{Cron, prompts};
 use crate::store::inbox;
 use crate::web::view::{View, text};
@@ -36,8 +36,9 @@ pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
             @if !routines.is_empty() { h2 { (text!(view, "web-routines")) } }
             div.cards { @for routine in routines {
                 section.card {
-                    h3 { (text!(view, "web-routine", name = crate::config::Markdown(routine.name.clone()))) }
+                    h3.routine { (text!(view, &format!("routine-{}", routine.name))) }
                     (timing(view, &routine.cron.to_string(), next(&routine.cron)))
+                    div.actions { (view.button("web-run-now", &RunRoutine { name: routine.name.clone() })) }
                     (history(view, &routine.call.action, None)?)
                 }
             } }
