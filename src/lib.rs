@@ -14,6 +14,7 @@ pub mod clock;
 pub mod config;
 pub mod feeds;
 pub mod hooks;
+pub mod import;
 pub mod memory;
 pub mod pipeline;
 pub mod routines;

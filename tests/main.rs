@@ -10,6 +10,7 @@ mod discord;
 mod feeds;
 mod hooks;
 mod imessage;
+mod import;
 mod memory;
 mod routing;
 mod sorting;

@@ -755,6 +755,72 @@ child-reported = Reported.
 children-working = { $count } still at work. The owner gets what comes of it.
 route-which = Where should this go?
 
+## Importing
+
+import-no-folder = there is no folder { $dir }
+import-nothing = { $dir } has no `.claude`, `CLAUDE.md`, `MEMORY.md` or `memory`. Name the folder that your assistant runs in
+import-too-wide = { $dir } holds your home folder or biseo's, which is too much for a project. Copy the assistant's files into a folder of their own, and import that
+import-no-hook = no hook is offered as { $name }. The plan lists the names
+import-project = Project { $name }, in { $dir }: { $state ->
+    [new] a new route
+   *[there] its route is brought up to date
+}. Its runs may write in that folder without asking.
+import-commands = Commands: { $names }
+import-commands-gone = No longer there: { $names }
+import-agents = Agents
+import-agent = { $name }: { $profile }, with { $tools }
+import-agent-all-tools = all of Claude Code's tools
+import-agent-no-tools = no tools
+import-agent-there = { $name }: already here, and left as it is
+import-agent-renamed = The name { $name } is taken.
+import-agent-without = Left out: { $names }
+import-memory = Memory
+import-memory-files = Files: { $copied } copied, { $merged } merged into a page that is there, { $there } already here
+import-memory-index = `MEMORY.md`: { $lines ->
+    [one] one entry
+   *[other] { $lines } entries
+} added{ $spilled ->
+    [0] {""}
+   *[other] , and { $spilled } more in `wiki/earlier.md` for lack of room
+}
+import-memory-masked = Masked as a password or key, in the copy of: { $names }
+import-hooks = Hooks
+import-hook = { $event }: { $what }
+import-hook-keeps = It keeps running in this project and its agents, but not in the main chat.
+import-hook-stops = It doesn't run in biseo's Claude Code sessions.
+import-hook-replaced = Going by its name, biseo's own { $name ->
+    [prompt-enforcer] prompt enforcer
+    [stop-enforcer] stop enforcer
+    [auto-memory] auto-memory
+   *[new-topic] new-topic guard
+} does this job. If so, take it out of { $file }.
+import-hook-offered = To run it in the main chat too: `--hook` { $name }
+import-hook-on = It is on in biseo, as { $name }.
+import-skipped = Skipped
+import-skip = { $what }: { $why ->
+    [built-in] biseo has a command of this name. Say “ask { $project } to { $what }”.
+    [bad-name] the name isn't one short word of letters, digits and hyphens. Rename it.
+    [taken] its name is taken. Rename it.
+    [front-matter] its front matter is missing or can't be read.
+    [guarded] it is kept in bounds by hooks or a worktree of its own, so it stays a sub-agent of the project.
+    [outside] it is a link that leads out of the folder.
+    [huge] it is too large.
+    [not-text] it isn't UTF-8. Save it as UTF-8.
+    [hidden] it is hidden.
+    [different] another file has this name in biseo's memory.
+    [shared] biseo's memory is already in this place.
+    [server] this MCP server stays off until you name it in the route's `mcp_servers`.
+   *[unreadable] it can't be read.
+}
+import-rivals = Turn these off before biseo starts
+import-rival-job = The job { $name } points at this folder. While it is on, you may get a second brief.
+import-rival-plugin = The plugin { $name } is enabled. It would compete with biseo for your messages.
+import-plan-only = This is a plan, and nothing was changed. To carry it out, add `--yes`.
+import-ask = Carry this out? (y/N)
+import-ask-hook = Run { $what } ({ $event }) in the main chat too, with your rights? (y/N)
+import-declined = Nothing was changed.
+import-done = Imported, and { $dir } is as it was. In chat, say “ask { $name } to …”.
+
 ## Jobs
 
 job-added =

@@ -747,6 +747,69 @@ child-reported = 보고했어요.
 children-working = { $count }개가 아직 진행 중이에요. 결과는 끝나면 전달돼요.
 route-which = 어디에 맡길까요?
 
+## Importing
+
+import-no-folder = { $dir } 폴더가 없어요
+import-nothing = { $dir } 폴더에 `.claude`, `CLAUDE.md`, `MEMORY.md`, `memory` 중 아무것도 없어요. 비서를 실행하던 폴더를 지정해 주세요
+import-too-wide = { $dir } 폴더는 홈 폴더나 biseo 폴더를 포함하고 있어서 프로젝트로 삼을 수 없어요. 비서의 파일을 별도 폴더에 복사한 뒤 그 폴더를 가져와 주세요
+import-no-hook = { $name } 훅은 없어요. 계획에 나온 이름을 써 주세요
+import-project = { $name } 프로젝트({ $dir }): { $state ->
+    [new] 경로를 새로 만들어요
+   *[there] 있던 경로를 갱신해요
+}. 이 프로젝트의 작업은 그 폴더 안에서는 묻지 않고 파일을 써요.
+import-commands = 명령: { $names }
+import-commands-gone = 없어진 명령: { $names }
+import-agents = 에이전트
+import-agent = { $name }: { $profile }, { $tools }
+import-agent-all-tools = Claude Code의 모든 도구
+import-agent-no-tools = 도구 없음
+import-agent-there = { $name }: 이미 있어서 그대로 둬요
+import-agent-renamed = { $name } 이름은 이미 쓰고 있어요.
+import-agent-without = 빠지는 것: { $names }
+import-memory = 기억
+import-memory-files = 파일: 복사 { $copied }개, 있던 문서에 합침 { $merged }개, 이미 있음 { $there }개
+import-memory-index = `MEMORY.md`: { $lines }개 항목 추가{ $spilled ->
+    [0] {""}
+   *[other] , 자리가 모자란 { $spilled }개는 `wiki/earlier.md`에 추가
+}
+import-memory-masked = 비밀번호나 키로 보이는 부분을 사본에서 가린 파일: { $names }
+import-hooks = 훅
+import-hook = { $event }: { $what }
+import-hook-keeps = 이 프로젝트와 그 에이전트에서는 계속 실행되고, 기본 대화에서는 실행되지 않아요.
+import-hook-stops = biseo가 띄우는 Claude Code에서는 실행되지 않아요.
+import-hook-replaced = 이름으로 보아 biseo의 { $name ->
+    [prompt-enforcer] 음성 받아쓰기
+    [stop-enforcer] 답장 보장
+    [auto-memory] 자동 기억
+   *[new-topic] 새 주제 알림
+} 기능이 같은 일을 해요. 맞다면 { $file }에서 빼 주세요.
+import-hook-offered = 기본 대화에서도 실행하려면: `--hook` { $name }
+import-hook-on = biseo에 { $name } 이름으로 켜져 있어요.
+import-skipped = 건너뛴 것
+import-skip = { $what }: { $why ->
+    [built-in] biseo에 같은 이름의 명령이 있어요. “{ $project }한테 { $what } 시켜줘”라고 하시면 돼요.
+    [bad-name] 이름은 글자, 숫자, 하이픈으로 된 짧은 한 단어여야 해요. 이름을 바꿔 주세요.
+    [taken] 이미 쓰는 이름이에요. 이름을 바꿔 주세요.
+    [front-matter] 머리말(front matter)이 없거나 읽을 수 없어요.
+    [guarded] 자체 훅이나 워크트리로 제한되는 에이전트라서 프로젝트의 하위 에이전트로만 남겨요.
+    [outside] 폴더 밖을 가리키는 링크예요.
+    [huge] 너무 커요.
+    [not-text] UTF-8이 아니에요. UTF-8로 저장해 주세요.
+    [hidden] 숨김 항목이에요.
+    [different] biseo의 기억에 이름이 같은 다른 파일이 있어요.
+    [shared] biseo의 기억이 이미 이곳에 있어요.
+    [server] 이 MCP 서버는 경로의 `mcp_servers`에 적어야 켜져요.
+   *[unreadable] 읽을 수 없어요.
+}
+import-rivals = biseo를 시작하기 전에 꺼 주세요
+import-rival-job = { $name } 작업이 이 폴더를 가리켜요. 켜져 있으면 브리핑이 두 번 올 수 있어요.
+import-rival-plugin = { $name } 플러그인이 켜져 있어요. biseo가 받을 메시지를 가로챌 수 있어요.
+import-plan-only = 계획만 보여 드렸고 바뀐 것은 없어요. 실행하려면 `--yes`를 붙여 주세요.
+import-ask = 이대로 가져올까요? (y/N)
+import-ask-hook = { $what }({ $event }) 훅을 기본 대화에서도 내 권한으로 실행할까요? (y/N)
+import-declined = 아무것도 바꾸지 않았어요.
+import-done = 가져왔어요. { $dir } 폴더는 그대로예요. 채팅에서 “{ $name }한테 … 시켜줘”라고 해 보세요.
+
 ## Jobs
 
 job-added =

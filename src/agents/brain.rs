@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::claude::{self, Container, Install, Instructions, Launch, Session, Tool};
 use super::profile::{Asks, Workspace};
 use super::{Errand, Halt, Kind, Profile, Staff, briefing, workspace};
-use crate::chat::Access;
+use crate::chat::{Access, Trust};
 use crate::config::{self, ClaudeConfig, Home, Reloading};
 
 /// Reading doesn't ask, so the usual places for keys are closed.
@@ -132,6 +132,7 @@ impl Brain {
     fn confine(&self, launch: &mut Launch, errand: &Errand) -> Result<(), Halt> {
         let (access, agents) = (&errand.access, Staff::real_paths(&self.home.agents()));
         (launch.builtins, launch.fenced) = (access.tools.clone(), access.guest);
+        launch.careful = access.profile == Trust::Careful;
         (launch.allow, launch.deny) = (access.allow.clone(), access.deny.clone());
         // Rules don't bind a container's shell, and a guest is owed none of the home.
         let overlaps = |path: &Path| path.starts_with(&launch.cwd) || launch.cwd.starts_with(path);

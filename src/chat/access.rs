@@ -17,6 +17,8 @@ const WEB: [&str; 2] = ["WebFetch", "WebSearch"];
 #[serde(rename_all = "kebab-case")]
 pub enum Trust {
     ReadOnly,
+    /// It asks where Claude Code by itself would: before any write, and before reading outside its workspace.
+    Careful,
     #[default]
     Standard,
     Trusted,

@@ -83,7 +83,7 @@ pub struct Settings {
     runtime: Option<String>,
     #[arg(long, value_name = "NAME")]
     image: Option<String>,
-    #[arg(long, value_parser = ["read-only", "standard", "trusted"])]
+    #[arg(long, value_parser = ["read-only", "careful", "standard", "trusted"])]
     permissions: Option<String>,
     /// Any other key, such as runtime.network=false; with nothing after the =, it is removed
     #[arg(long, value_name = "KEY=VALUE")]

@@ -3,6 +3,7 @@
 mod agent;
 mod calendar;
 mod hook;
+mod import;
 mod link;
 mod model;
 mod open;
@@ -64,6 +65,8 @@ enum Command {
     /// Register your Claude Code projects
     #[command(subcommand)]
     Project(project::Project),
+    /// Take over a hand-built Claude Code assistant, showing the plan first
+    Import(import::Args),
     /// Make, run and watch your agents
     #[command(subcommand)]
     Agent(Box<agent::Command>),
@@ -81,6 +84,11 @@ enum Command {
     /// Run prompts on a schedule
     #[command(subcommand)]
     Schedule(schedule::Command),
+}
+
+/// The command line's grammar, for whatever checks a line without running it.
+pub fn grammar() -> clap::Command {
+    <Cli as clap::CommandFactory>::command()
 }
 
 pub fn main() -> ExitCode {
@@ -123,6 +131,7 @@ impl Cli {
             Command::Route(route) => route.run(&home, self.json),
             Command::Hook(hook) => hook.run(&home, &config, self.json).await,
             Command::Project(project) => project.run(&home, self.json),
+            Command::Import(args) => args.run(&home, &config, self.json),
             Command::Transcribe(args) => {
                 transcribe::run(args, voice_settings(&home, &config)?, self.json).await
             }

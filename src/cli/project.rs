@@ -39,7 +39,7 @@ impl Project {
 }
 
 fn describe(added: &Added) -> String {
-    let Added { name, dir, is_new, commands, subagents, removed, left_out } = added;
+    let Added { name, dir, is_new, commands, subagents, removed, left_out, .. } = added;
     let mut lines = vec![format!("{} {name}: {}", if *is_new { "Added" } else { "Updated" }, dir.display())];
     let lists = [
         ("Commands", slashed(commands)),

@@ -24,6 +24,13 @@ pub(super) fn pointed_at(line: &str) -> Option<EntryId> {
     id.filter(|_| words.ends_with(POINTER))
 }
 
+/// The link to the lines that the index has no room for, and the index's line that holds it.
+pub(super) fn signpost(wording: &Wording) -> (String, String) {
+    let link = format!("[[{}{POINTER}", Page::Earlier.link());
+    let line = format!("- {}\n", say!(wording, "page-earlier-link", link = Markdown(link.clone())));
+    (link, line)
+}
+
 impl Memory {
     /// Past the budget, biseo's oldest lines move to a page that the index links to. The owner's lines stay.
     pub(super) fn list(&self, page: &Page, id: &EntryId, text: &str, wording: &Wording) -> io::Result<()> {
@@ -32,8 +39,7 @@ impl Memory {
         if append(&index, &Page::Index.heading(wording), id, &line)? <= BUDGET {
             return Ok(());
         }
-        let link = format!("[[{}{POINTER}", earlier.link());
-        let signpost = format!("- {}\n", say!(wording, "page-earlier-link", link = Markdown(link.clone())));
+        let (link, signpost) = signpost(wording);
         let before = read_or_nothing(&index)?;
         let (mut size, mut moved) = (before.len() + signpost.len() + 1, Vec::new());
         for line in before.lines() {

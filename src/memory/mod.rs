@@ -1,6 +1,7 @@
 //! What biseo remembers, as Markdown. The files are the truth, and the owner may edit them at any time; the
 //! search index is derived from them.
 
+mod adopting;
 mod entry;
 pub mod facts;
 mod files;
@@ -22,6 +23,7 @@ use tokio::sync::Notify;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::sorting::bare_name;
+pub use adopting::{Adopted, Adoption, Fate};
 pub use entry::{Entry, EntryId, Origin, Replaced};
 pub use files::Write;
 pub use page::Page;

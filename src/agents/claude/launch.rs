@@ -127,6 +127,8 @@ pub struct Launch {
     pub container: Option<Container>,
     /// File tools are refused outside `cwd`, and every shell command asks.
     pub fenced: bool,
+    /// Every write asks, and so does reading outside `cwd`.
+    pub careful: bool,
 }
 
 impl Launch {
@@ -151,6 +153,7 @@ impl Launch {
             wrapper: Vec::new(),
             container: None,
             fenced: false,
+            careful: false,
         }
     }
 
@@ -195,7 +198,8 @@ impl Launch {
 
     fn settings(&self) -> Value {
         let mut allow = vec![format!("mcp__{SERVER}")];
-        allow.extend(self.extra_dirs.iter().chain([&self.cwd]).map(|dir| rules::write_inside(dir)));
+        let open = self.extra_dirs.iter().chain([&self.cwd]).filter(|_| !self.careful);
+        allow.extend(open.map(|dir| rules::write_inside(dir)));
         allow.extend(self.allow.iter().cloned());
         let deny: Vec<&str> = self.deny.iter().map(String::as_str).chain([rules::LOGIN]).collect();
         let mut settings = json!({ "permissions": { "allow": allow, "deny": deny } });

@@ -47,7 +47,7 @@ pub(super) async fn handle(id: RequestId, request: &Value, launch: &Launch) -> H
         "can_use_tool" if launch.fenced && FILE_TOOLS.contains(&tool) => {
             Handling::Respond(response(request, Reply::Deny("That is outside your workspace.".into())))
         }
-        "can_use_tool" if is_plain_reading(request, &launch.cwd).await => {
+        "can_use_tool" if !launch.careful && is_plain_reading(request, &launch.cwd).await => {
             Handling::Respond(response(request, Reply::Allow))
         }
         "can_use_tool" => {

@@ -8,19 +8,16 @@ use serde_saphyr::Location;
 
 use super::file::{List, Written, WrittenRoute, Yaml, items};
 
-/// Adds a project's route after the last one.
+/// Adds a route after the last one. An empty list is left out.
 pub fn append(
     text: &str,
     file: &Path,
-    name: &str,
-    dir: &str,
-    commands: &[String],
-    agents: &[String],
+    words: [(&str, &str); 2],
+    lists: &[(&str, &[String])],
 ) -> Option<String> {
     let mut draft = Draft::new(text, file);
-    let mut keys = vec![format!("name: {}", scalar(name)), format!("project: {}", scalar(dir))];
-    let lists =
-        [("commands", commands), ("subagents", agents)].into_iter().filter(|(_, list)| !list.is_empty());
+    let mut keys = words.map(|(key, word)| format!("{key}: {}", scalar(word))).to_vec();
+    let lists = lists.iter().filter(|(_, list)| !list.is_empty());
     keys.extend(lists.map(|(key, list)| format!("{key}: {}", flow(list))));
 
     let routes = draft.read()?.routes.map(|routes| routes.value).unwrap_or_default();

@@ -8,6 +8,7 @@ mod choose;
 mod decide;
 mod edit;
 mod file;
+mod front_matter;
 mod grammar;
 mod message;
 mod phrases;
@@ -21,7 +22,8 @@ use std::path::PathBuf;
 
 pub use check::Problem;
 pub use decide::{Decision, Plan, Step};
-pub use project::{Added, add_project};
+pub use front_matter::FrontMatter;
+pub use project::{Added, Amendment, add_project};
 pub use wiki::wiki_knows;
 
 use crate::chat::{Command, Takes};
