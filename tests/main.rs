@@ -7,6 +7,7 @@ mod calendar;
 mod claude;
 mod conversations;
 mod discord;
+mod docs;
 mod feeds;
 mod hooks;
 mod imessage;
