@@ -54,7 +54,8 @@ pub struct Tuning {
 const FULL_CONTEXT: usize = 1500;
 /// A trimmed window is a multiple of this. ggml's f16 kernels are several times as slow on what is left over.
 const STRIDE: usize = 64;
-const MARGIN: usize = 128;
+const MARGIN: usize = 64;
+const NARROWEST: usize = 320;
 /// A recogniser keeps the memory of its widest window. Two of this width stay under 600 MB with small.
 const LANE_CONTEXT: usize = 896;
 /// The audio that fits that window.
@@ -98,7 +99,7 @@ impl Tuning {
             return FULL_CONTEXT;
         }
         let widest = if self.has_two_lanes() { LANE_CONTEXT } else { FULL_CONTEXT / STRIDE * STRIDE };
-        (samples * 50 / RATE + MARGIN).next_multiple_of(STRIDE).clamp(384, widest)
+        (samples * 50 / RATE + MARGIN).next_multiple_of(STRIDE).clamp(NARROWEST, widest)
     }
 }
 
@@ -109,7 +110,7 @@ mod tests {
     #[test]
     fn only_small_models_on_a_processor_get_a_trimmed_window() {
         let cpu = Tuning { threads: 1, ..Tuning::of(Backend::Cpu) };
-        assert_eq!([1, 10, 28].map(|seconds| cpu.for_model(12).context(seconds * RATE)), [384, 640, 1472]);
+        assert_eq!([1, 10, 28].map(|seconds| cpu.for_model(12).context(seconds * RATE)), [320, 576, 1472]);
         assert_eq!(Tuning { threads: 2, ..cpu }.context(28 * RATE), LANE_CONTEXT);
         assert_eq!(cpu.for_model(32).context(RATE), FULL_CONTEXT);
         assert_eq!(Tuning::of(Backend::Metal).for_model(12).context(RATE), FULL_CONTEXT);

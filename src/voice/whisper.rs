@@ -351,6 +351,14 @@ mod tests {
     use super::*;
 
     #[test]
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    fn the_kernels_that_build_rs_adds_are_the_ones_linked() {
+        // SAFETY: it returns a constant.
+        assert_eq!(unsafe { whisper_rs_sys::ggml_cpu_has_llamafile() }, 1);
+    }
+
+    #[test]
     fn a_loop_is_cut_back_to_one_turn_and_ordinary_repeats_are_not_loops() {
         let sentence: Vec<Token> = (1..=10).collect();
         assert_eq!(repetition(&sentence.repeat(2)), None);
