@@ -1,6 +1,6 @@
 //! The one place where the parts are wired together.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -18,7 +18,9 @@ use crate::channels::telegram::Telegram;
 use crate::channels::terminal::Terminal;
 use crate::chat::{Channel, Health, Intake, Platform, Problem};
 use crate::clock::Clock;
-use crate::config::{Config, Home, HomeLock, Mistake, Reloading, Wording};
+use crate::config::{
+    Config, Home, HomeLock, Mistake, Reloading, Source, Wording, keep_as_last_good, last_good,
+};
 use crate::feeds::Feeds;
 use crate::memory::Memory;
 use crate::pipeline::Pipeline;
@@ -54,7 +56,6 @@ pub struct NoChannelLeft(String);
 impl App {
     pub async fn open(home: &Home, config: &Config, clock: Clock, role: Role) -> Result<Self> {
         let home = &home.configured(config)?;
-        actions::check_routines(config)?;
         let voice = Voice::new(voice_settings(home, config)?);
         let lock = home.lock(role != Role::Command)?;
         let database = home.database();
@@ -99,9 +100,7 @@ impl App {
             wording: Wording::new(config.language(), config.zone()),
             memory: Memory::new(home.memory()),
             voice,
-            routines: config.routines.clone(),
-            configured_owners: config.owners(),
-            presets: config.channels.clone(),
+            config: config.clone(),
             channels: channels.iter().map(|channel| (channel.platform(), watch::Sender::default())).collect(),
         };
         let pipeline = Pipeline::open(world, store, channels).await?;
@@ -163,22 +162,40 @@ impl App {
 
     fn explain(&self, platform: Platform, problem: &Problem) -> String {
         let world = &self.pipeline.world;
-        markup::plain(&actions::explain_problem(&world.wording, platform, problem, world.clock.now()))
+        markup::printed(&actions::explain_problem(&world.wording, platform, problem, world.clock.now()))
     }
 }
 
-/// Keeps a copy of each version that loads, so that a broken edit and a restart still leave the routes working.
 fn load_registry(file: &Path) -> Result<Registry, Mistake> {
     let registry = Registry::load(file, actions::commands())?;
-    let (copy, text) = (last_good(file), std::fs::read(file).ok());
-    if std::fs::read(&copy).ok() != text {
-        let _ = std::fs::write(copy, text.unwrap_or_default());
-    }
+    keep_as_last_good(file, Source::read(file)?.text());
     Ok(registry)
 }
 
-fn last_good(registry: &Path) -> PathBuf {
-    registry.with_file_name(".registry.last-good.yaml")
+/// With the tokens in the environment, and checked.
+pub fn load_config(home: &Home, file: &Path) -> Result<Config, Mistake> {
+    let config = Config::load(file)?.with_tokens_from_env();
+    check_config(home, &config).map(|()| config)
+}
+
+/// Finds what parses but would not work, as far as that can be known without starting.
+pub fn check_config(home: &Home, config: &Config) -> Result<(), Mistake> {
+    actions::check_routines(config)?;
+    voice_settings(&home.configured(config)?, config).map(drop)
+}
+
+pub fn last_good_config(home: &Home) -> Option<Config> {
+    Some(last_good(&home.config()))
+        .filter(|copy| copy.exists())
+        .and_then(|copy| load_config(home, &copy).ok())
+}
+
+/// The config; or, if it has a mistake, the last one that was served with and that mistake.
+pub fn working_config(home: &Home) -> Result<(Config, Option<Mistake>), Mistake> {
+    match load_config(home, &home.config()) {
+        Ok(config) => Ok((config, None)),
+        Err(mistake) => Ok((last_good_config(home).ok_or_else(|| mistake.clone())?, Some(mistake))),
+    }
 }
 
 pub fn voice_settings(home: &Home, config: &Config) -> Result<voice::Settings, Mistake> {

@@ -96,13 +96,13 @@ async fn a_hook_that_cannot_run_is_told_why() {
     Hook         g: failed (entity not found)
     Hook         h.sh: failed (not executable)
     Problem      Your hook a.sh failed, so I went on without it. It has Windows (CRLF) line endings: save it with LF.
-    Problem      Your hook b.sh failed, so I went on without it. It must start with a line such as #!/bin/sh, with no BOM before it.
+    Problem      Your hook b.sh failed, so I went on without it. It must start with a line such as `#!/bin/sh`, with no BOM before it.
     Problem      Your hook c failed, so I went on without it. It couldn't be started (No such file or directory (os error 2)): check the program that its first line names.
     Problem      Your hook d failed, so I went on without it. It ended with an error (exit status: 1 oops).
     Problem      Your hook e failed, so I went on without it. Its JSON can't be read (EOF while parsing a value at line 1 column 12).
     Problem      Your hook f failed, so I went on without it. It printed more than 256 KiB.
     Problem      Your hook g failed, so I went on without it. It couldn't be started (entity not found): check the program that its first line names.
-    Problem      Your hook h.sh failed, so I went on without it. It isn't executable: run chmod +x on it.
+    Problem      Your hook h.sh failed, so I went on without it. It isn't executable: run `chmod +x` on it.
     Text         hello
     Auto-memory  nothing to keep
     Route        main (rule 9)

@@ -137,7 +137,7 @@ async fn without_a_terminal_or_a_yes_it_only_shows_the_plan() {
         Left out: Bash(git log, git diff), mcp__notion__search, maxTurns
 
     Memory
-      MEMORY.md: 2 entries added
+      `MEMORY.md`: 2 entries added
       Files: 1 copied, 0 merged into a page that is there, 0 already here
       Masked as a password or key, in the copy of: wiki/boats.md
 
@@ -157,7 +157,7 @@ async fn without_a_terminal_or_a_yes_it_only_shows_the_plan() {
     Skipped
       /brief: biseo has a command of this name. Say “ask aide to /brief”.
       /two words: the name isn't one short word of letters, digits and hyphens. Rename it.
-      notion: this MCP server stays off until you name it in the route's mcp_servers.
+      notion: this MCP server stays off until you name it in the route's `mcp_servers`.
       .claude/agents/private.md: it is a link that leads out of the folder.
       .claude/agents/db.md: it is kept in bounds by hooks or a worktree of its own, so it stays a sub-agent of the project.
       .claude/agents/torn.md: its front matter is missing or can't be read.
@@ -177,7 +177,7 @@ async fn without_a_terminal_or_a_yes_it_only_shows_the_plan() {
       The plugin imessage@claude-plugins-official is enabled. It would compete with biseo for your messages.
         claude plugin disable imessage@claude-plugins-official --scope user
 
-    This is a plan, and nothing was changed. To carry it out, add --yes.
+    This is a plan, and nothing was changed. To carry it out, add `--yes`.
     ");
 }
 
@@ -195,7 +195,7 @@ async fn the_plan_is_in_the_owners_language() {
         빠지는 것: Bash(git log, git diff), mcp__notion__search, maxTurns
 
     기억
-      MEMORY.md: 2개 항목 추가
+      `MEMORY.md`: 2개 항목 추가
       파일: 복사 1개, 있던 문서에 합침 0개, 이미 있음 0개
       비밀번호나 키로 보이는 부분을 사본에서 가린 파일: wiki/boats.md
 
@@ -215,7 +215,7 @@ async fn the_plan_is_in_the_owners_language() {
     건너뛴 것
       /brief: biseo에 같은 이름의 명령이 있어요. “aide한테 /brief 시켜줘”라고 하시면 돼요.
       /two words: 이름은 글자, 숫자, 하이픈으로 된 짧은 한 단어여야 해요. 이름을 바꿔 주세요.
-      notion: 이 MCP 서버는 경로의 mcp_servers에 적어야 켜져요.
+      notion: 이 MCP 서버는 경로의 `mcp_servers`에 적어야 켜져요.
       .claude/agents/private.md: 폴더 밖을 가리키는 링크예요.
       .claude/agents/db.md: 자체 훅이나 워크트리로 제한되는 에이전트라서 프로젝트의 하위 에이전트로만 남겨요.
       .claude/agents/torn.md: 머리말(front matter)이 없거나 읽을 수 없어요.
@@ -431,7 +431,7 @@ async fn a_wrong_folder_or_hook_is_refused_and_nothing_changes() {
     assert_eq!(contents(biseo.0.path()), before);
     assert_snapshot!(said.join("\n"), @r"
     biseo: there is no folder nowhere
-    biseo: ~/bin has no .claude, CLAUDE.md, MEMORY.md or memory. Name the folder that your assistant runs in
+    biseo: ~/bin has no `.claude`, `CLAUDE.md`, `MEMORY.md` or `memory`. Name the folder that your assistant runs in
     biseo: ~ holds your home folder or biseo's, which is too much for a project. Copy the assistant's files into a folder of their own, and import that
     biseo: no hook is offered as mood. The plan lists the names
     ");

@@ -18,5 +18,6 @@ mod sorting;
 mod support;
 mod telegram;
 mod things;
+mod upkeep;
 mod voice;
 mod web;

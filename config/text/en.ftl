@@ -153,7 +153,7 @@ forget-found = { $count ->
 }
 forget-more = And { $count } more. More words would narrow it.
 forget-job = Scheduled job
-forgotten = Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+forgotten = Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or backups that you made. My daily backups start afresh.
 forgotten-agent =
     { forgotten }
     Nor can I reach Claude's transcripts. /clear starts a conversation that hasn't seen it.
@@ -529,10 +529,12 @@ gap = I couldn't hear { $platform } since { $since }, and it keeps messages for 
 ## Status
 
 status-running = **Running** since { $since } (biseo { $version })
-status-stopped = **Not running** (biseo { $version }). `biseo run` starts it.
+status-stopped = **Not running** (biseo { $version }). `biseo service start` or `biseo run` starts it.
 status-connecting = { $platform }: connecting
 status-unpaired = { $platform }: connected, and waiting for a pairing code
 status-connected = { $platform }: connected, last heard { $heard }
+status-silent = { $platform }: nothing heard since { $heard }; reconnecting
+status-troubled = { $problem } (last heard { $heard })
 status-voice-ready = Voice: ready
 status-voice-missing = Voice: the speech model is fetched with the first note
 status-no-claude = Claude: not set up, so no model is called
@@ -544,17 +546,195 @@ status-unsent = Replies waiting to be sent: { $count }
 status-unwritten = Entries waiting to be written to memory: { $count }
 status-undelivered = Replies that couldn't be delivered this week: { $count }
 status-zone = Time zone: { $zone }
-problem-discord-token = Discord: the bot token was refused. Reset it under Bot in the developer portal, put it in `DISCORD_BOT_TOKEN` or config.toml, and restart biseo.
-problem-telegram-token = Telegram: the bot token was refused. Copy it again from BotFather, put it in `TELEGRAM_BOT_TOKEN` or config.toml, and restart biseo.
+problem-discord-token = Discord: the bot token was refused. Reset it under Bot in the developer portal, and give it to `biseo init`.
+problem-telegram-token = Telegram: the bot token was refused. Copy it again from BotFather, and give it to `biseo init`.
 problem-intent = Discord: I can't read messages in server channels. Switch on Message Content Intent under Bot in the developer portal. Direct messages and slash commands still work.
 problem-second-poller = Telegram: another program is using this bot token and taking its messages. Stop that program, or give biseo a bot of its own.
 problem-webhook = Telegram: a webhook is taking this bot's messages. Remove it with the Bot API's `deleteWebhook`, or give biseo a bot of its own.
 problem-logins = Discord: biseo has restarted very often, so the next login waits until { $until } to protect the token.
-problem-no-imsg = iMessage: imsg was not found. Install it with `brew install steipete/tap/imsg`. If you have it, put its full path in `imessage.command` and restart biseo.
+problem-no-imsg = iMessage: imsg was not found. Install it with `brew install steipete/tap/imsg`. If you have it, put its full path in `imessage.command`.
 problem-disk-access = iMessage: I can't read Messages. In System Settings, under Privacy & Security, give Full Disk Access to biseo, or to the terminal that starts it, and restart biseo. If it has that already, switch it off and on.
 problem-automation = iMessage: I'm not allowed to send. In System Settings, under Privacy & Security and then Automation, switch on Messages for biseo, or for the terminal that starts it. Replies wait until then.
 problem-unreachable = { $platform }: can't be reached, still trying ({ $why })
+problem-unanswered = { $platform }: can't be reached ({ $why }). Check this machine's network, and `api_url` if you set one.
 problem-cannot-store = { $platform }: I can't store new messages ({ $why }). Is the disk full?
+
+## Staying up
+
+channel-deaf =
+    One of my channels has heard nothing for ten minutes, so write to me here for now.
+    { $state }
+channel-back = I can hear { $platform } again.
+config-waits = I'll take up your change to config.toml once the running work is done.
+backup-failed = Today's backup failed: { $why }. I'll keep trying. Is the disk full?
+backup-made = Backed up to { $path }.
+backup-made-secret = Backed up to { $path }. It holds your tokens, so keep it as you would a password.
+backup-restored = Restored to { $path }. Stop biseo on the old machine, then run `biseo init` here.
+backup-without = Left out as secrets, to be entered again: { $names }
+backup-skipped = Left out, being links: { $names }
+chat-greeting = Type a message, a command or a button's label. Ctrl-D quits.
+service-absent = The service isn't installed. `biseo service install` does that.
+service-installed = The service is installed and running ({ $file }).
+service-needs-linger = It stops when you log out. To have it run from boot on: `sudo loginctl enable-linger $USER`
+service-needs-login = After a restart it waits for you to log in. Switch on automatic login in System Settings, under Users & Groups.
+service-running = The service is running.
+service-started = The service has started.
+service-stopped = The service is stopped. `biseo service start` starts it, and so does the next boot or login.
+service-uninstalled = The service is removed. Your data is where it was.
+service-failing = The service keeps stopping. `biseo service logs` says why.
+service-not-up = The service was started, but biseo hasn't come up. Run `biseo doctor`. The log ends with:
+service-in-terminal = Biseo is already running in a terminal. Stop that one with Ctrl-C first.
+service-needs-channel = The service would have no channel to answer on. `biseo init` adds one.
+service-token-unsaved = A bot token is only in this shell's environment, which the service doesn't get. `biseo init` saves it.
+service-no-log = The service hasn't logged anything. `biseo run` logs to its own terminal.
+
+## Set-up
+
+init-language = Language / 언어 (en, ko)
+init-timezone = Time zone
+init-claude = Use the Claude Code at { $path }?
+init-no-claude = ! I found no Claude Code. Voice, tasks, memory and routines work without it; once it is installed, run this again.
+init-token-how =
+    Now I need a bot to talk through. Either will do:
+    Telegram (quickest): send /newbot to https://t.me/BotFather, which answers with a token.
+    Discord: at https://discord.com/developers/applications choose New Application, then Bot, then Reset Token.
+init-token = Paste the token (it stays hidden; Enter skips)
+init-token-another = Paste a token to add or replace a bot (it stays hidden; Enter skips)
+init-telegram = ✓ Telegram knows the bot as { $bot }: { $link }
+init-discord =
+    ✓ Discord knows the bot as { $bot }. You can message it once it shares a server with you, so invite it to one:
+    { $link }
+init-pair = Send the bot this code in a direct message on { $platform }: { $code }   (waiting, for up to { $minutes } minutes)
+init-paired = ✓ Paired on { $platform }. The bot listens to you alone.
+init-pair-expired = The code didn't arrive. Run `biseo init` again for a new one; your answers so far are saved.
+init-place = Your town, for the weather (Enter skips)
+init-place-set = ✓ Weather for { $name }
+init-place-unknown = I can't find “{ $name }”. Try the nearest city.
+init-place-unreachable = The place can't be looked up just now
+init-calendar-how = The brief can read your calendar. In Google Calendar, the address is in a calendar's settings, as “Secret address in iCal format”; in iCloud and Outlook, publish the calendar. To add events too, see docs/calendars.md.
+init-calendar = Calendar address or .ics file (Enter skips)
+init-calendar-name = { $number ->
+    [1] Calendar
+   *[other] Calendar { $number }
+}
+init-model = Fetch the speech model now ({ $size })?
+init-model-later = The first voice note will fetch it.
+init-model-failed = ! The speech model wasn't fetched: { $why }. The first voice note tries again.
+init-model-ready = ✓ The speech model is ready.
+init-service = Keep biseo running, from now on and after every restart?
+init-not-reloaded = Your answers are saved, but the running biseo hasn't taken them up. Restart it, or let its work finish, and run this again.
+init-done = All set, and biseo is running. Send it a voice note. If anything goes wrong, run `biseo doctor`.
+init-done-stopped = All set, but biseo isn't running yet. `biseo service install` keeps it running; `biseo run` runs it here.
+init-done-terminal = All set. `biseo run` chats here in the terminal. Run `biseo init` again when you have a bot token.
+announce-sent = I've sent you a first brief on { $platform }.
+announce-refused = { $platform } refused my first brief. Open the chat with the bot and send it /start.
+announce-waiting = The first brief is still waiting for { $platform }. `biseo status` says why.
+announce-nobody = Nobody has paired, so there is no first brief. Run `biseo init` again to pair.
+
+## Doctor
+
+doctor-sum = { $failures ->
+    [0] Nothing is broken
+    [one] 1 thing is broken
+   *[other] { $failures } things are broken
+}{ $warnings ->
+    [0] {"."}
+   *[other] , and { $warnings } could be better.
+}
+doctor-in-service = Checked from inside the running service.
+doctor-in-terminal = Checked from this terminal, since biseo isn't running.
+doctor-config = Config: in order, in the time zone { $zone }
+doctor-config-unapplied =
+    Config: the running biseo is still on an earlier version.
+    An edit waits for running work, and one that fails is set aside: `biseo service logs` says which.
+doctor-mistake =
+    { $mistake }
+    Correct that in the file.
+doctor-registry = Registry: { $count ->
+    [one] 1 route
+   *[other] { $count } routes
+}
+doctor-hook =
+    The hook { $name } can't run.
+    { $why }
+doctor-modes = Files: the home is yours alone
+doctor-mode-open =
+    Other users of this machine can read { $path }.
+    Run `biseo doctor --fix`.
+doctor-database = Database: sound, { $megabytes } MB
+doctor-database-backed-up = Database: sound, { $megabytes } MB. The newest backup is { $file }
+doctor-database-newer =
+    Database: a newer biseo wrote it.
+    Upgrade biseo. The file is untouched.
+doctor-database-damaged =
+    Database: { $why }
+    Stop biseo, move the home aside, and `biseo restore` the newest file that was in { $folder }. Then copy the old memory folder back.
+doctor-folder-closed =
+    I'm not allowed into { $path }.
+    Check its permissions. On a Mac, add { $program } to Full Disk Access, in System Settings under Privacy & Security.
+doctor-things = Things: readable, and its URLs are switched on
+doctor-no-channel =
+    No channel is set up, so you can talk to me only in a terminal.
+    `biseo init` adds one.
+doctor-channel = { $platform }: paired, as { $bot }
+doctor-unpaired =
+    { $platform }: { $bot } has no owner yet.
+    Run `biseo init` to pair.
+doctor-no-claude =
+    Claude Code: not set up, so no model is called.
+    Install it, and run `biseo init`.
+doctor-claude = Claude Code: { $version }, logged in
+doctor-claude-login =
+    Claude Code isn't logged in, as biseo sees it.
+    Run { $command } and log in. If you use an API key, put it in `env` under `[claude]` in config.toml.
+doctor-claude-failed =
+    Claude Code at { $command } doesn't run: { $why }
+    Run `biseo init` to find it again. If it works in your terminal, `biseo service install` gives the service your PATH.
+doctor-container = Containers: { $engine } has { $image }
+doctor-container-failed =
+    Containers: { $why }
+    Install and start { $engine }, then build the image from biseo's Containerfile: { $engine } build -t { $image } .
+doctor-no-sandbox =
+    An agent is set to use the sandbox, which doesn't work here.
+    Install bubblewrap and socat, and allow user namespaces; or set `sandbox = false` in its file.
+doctor-voice = Voice: heard “{ $text }” in { $seconds } s, on { $backend }
+doctor-voice-failed =
+    Voice: { $why }
+    Remove the model with `biseo model remove`, and run `biseo doctor --fix`.
+doctor-no-model =
+    Voice: the speech model isn't here, so the first voice note will wait for it.
+    `biseo doctor --fix` fetches it.
+doctor-no-silero =
+    Voice: Silero is missing, so noise is told from speech less surely.
+    `biseo doctor --fix` fetches it, or name a copy in `voice.vad_model`.
+doctor-calendars = Calendars: read, with { $events ->
+    [one] 1 event
+   *[other] { $events } events
+} in the next 7 days
+doctor-calendar-failed =
+    { $trouble }
+    Check its `[[calendars]]` entry in config.toml.
+doctor-disk = Disk: { $gigabytes } GB free
+doctor-disk-low =
+    Disk: only { $megabytes } MB free.
+    Make some room. On a full disk, messages wait unanswered.
+doctor-service = Service: running, and starts at boot
+doctor-service-absent =
+    Service: not installed, so nothing starts biseo after a crash or a restart.
+    Run `biseo service install`.
+doctor-service-stopped =
+    Service: installed, but not running.
+    Run `biseo service start`. If it stops again, `biseo service logs` says why.
+doctor-sleep = Power: this Mac stays awake
+doctor-sleeps =
+    This Mac goes to sleep, and then hears nothing and sends no brief.
+    Run `sudo pmset -a sleep 0`.
+doctor-stays-off =
+    This Mac stays off after a power cut.
+    Run `sudo pmset -a autorestart 1`.
+doctor-sleep-unknown =
+    I can't tell whether this Mac sleeps.
+    Switch off automatic sleeping in System Settings, under Energy.
 
 ## Mission Control and tokens
 
@@ -794,7 +974,7 @@ import-hook-replaced = Going by its name, biseo's own { $name ->
     [auto-memory] auto-memory
    *[new-topic] new-topic guard
 } does this job. If so, take it out of { $file }.
-import-hook-offered = To run it in the main chat too: `--hook` { $name }
+import-hook-offered = To run it in the main chat too: --hook { $name }
 import-hook-on = It is on in biseo, as { $name }.
 import-skipped = Skipped
 import-skip = { $what }: { $why ->

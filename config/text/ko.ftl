@@ -155,7 +155,7 @@ forget-found = { $count ->
 }
 forget-more = 그 밖에 { $count }개가 더 있어요. 말을 더 넣으면 범위가 좁아져요.
 forget-job = 예약 작업
-forgotten = 기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 백업은 제가 지울 수 없어요.
+forgotten = 기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 직접 만드신 백업은 제가 지울 수 없어요. 매일 하는 백업은 새로 시작해요.
 forgotten-agent =
     { forgotten }
     Claude의 대화 기록도 지울 수 없어요. /clear 하시면 그 내용을 모르는 새 대화가 시작돼요.
@@ -527,10 +527,12 @@ gap = { $since }부터 { $platform } 메시지를 받지 못했는데, 하루가
 ## Status
 
 status-running = **실행 중이에요.** { $since }부터 (biseo { $version })
-status-stopped = **꺼져 있어요.** `biseo run`으로 켜세요. (biseo { $version })
+status-stopped = **꺼져 있어요.** `biseo service start`나 `biseo run`으로 켜세요. (biseo { $version })
 status-connecting = { $platform }: 연결하는 중
 status-unpaired = { $platform }: 접속됨, 연결 코드를 기다리는 중
 status-connected = { $platform }: 연결됨, 마지막 수신 { $heard }
+status-silent = { $platform }: { $heard } 이후 수신 없음, 다시 연결하는 중
+status-troubled = { $problem } (마지막 수신 { $heard })
 status-voice-ready = 음성: 준비됨
 status-voice-missing = 음성: 첫 음성이 오면 모델을 내려받아요
 status-no-claude = Claude: 설정 안 됨, 모델은 부르지 않아요
@@ -542,17 +544,188 @@ status-unsent = 보내려고 기다리는 답장: { $count }개
 status-unwritten = 기억 폴더에 아직 못 쓴 항목: { $count }개
 status-undelivered = 이번 주에 전하지 못한 답장: { $count }개
 status-zone = 시간대: { $zone }
-problem-discord-token = Discord: 봇 토큰이 거부됐어요. 개발자 포털의 Bot에서 새로 발급해 `DISCORD_BOT_TOKEN`이나 config.toml에 넣고 biseo를 다시 켜세요.
-problem-telegram-token = Telegram: 봇 토큰이 거부됐어요. BotFather에서 다시 복사해 `TELEGRAM_BOT_TOKEN`이나 config.toml에 넣고 biseo를 다시 켜세요.
+problem-discord-token = Discord: 봇 토큰이 거부됐어요. 개발자 포털의 Bot에서 새로 발급해 `biseo init`에 넣어 주세요.
+problem-telegram-token = Telegram: 봇 토큰이 거부됐어요. BotFather에서 다시 복사해 `biseo init`에 넣어 주세요.
 problem-intent = Discord: 서버 채널의 메시지를 읽을 수 없어요. 개발자 포털의 Bot에서 Message Content Intent를 켜 주세요. 개인 메시지와 슬래시 명령은 그대로 돼요.
 problem-second-poller = Telegram: 다른 프로그램이 같은 봇 토큰으로 메시지를 가져가고 있어요. 그 프로그램을 끄거나 biseo용 봇을 따로 만드세요.
 problem-webhook = Telegram: 웹훅이 이 봇의 메시지를 가져가고 있어요. Bot API의 `deleteWebhook`으로 지우거나 biseo용 봇을 따로 만드세요.
 problem-logins = Discord: 재시작이 너무 잦아서, 토큰을 보호하려고 { $until }까지 로그인을 미뤄요.
-problem-no-imsg = iMessage: imsg를 찾지 못했어요. `brew install steipete/tap/imsg`로 설치해 주세요. 이미 있다면 `imessage.command`에 전체 경로를 적고 biseo를 다시 켜세요.
+problem-no-imsg = iMessage: imsg를 찾지 못했어요. `brew install steipete/tap/imsg`로 설치해 주세요. 이미 있다면 `imessage.command`에 전체 경로를 적으세요.
 problem-disk-access = iMessage: 메시지를 읽을 수 없어요. 시스템 설정의 ‘개인정보 보호 및 보안’에서 biseo나 biseo를 실행하는 터미널에 ‘전체 디스크 접근 권한’을 주고 다시 켜세요. 이미 켜져 있다면 껐다가 켜 보세요.
 problem-automation = iMessage: 메시지를 보낼 권한이 없어요. 시스템 설정의 ‘개인정보 보호 및 보안’ 안 ‘자동화’에서 biseo나 biseo를 실행하는 터미널의 ‘메시지’를 켜 주세요. 답장은 그때 보낼게요.
 problem-unreachable = { $platform }: 접속이 안 돼서 계속 시도하고 있어요 ({ $why })
+problem-unanswered = { $platform }: 접속이 안 돼요 ({ $why }). 이 컴퓨터의 네트워크를, `api_url`을 바꾸셨다면 그 주소도 확인해 주세요.
 problem-cannot-store = { $platform }: 새 메시지를 저장할 수 없어요 ({ $why }). 디스크가 가득 찼나요?
+
+## Staying up
+
+channel-deaf =
+    채널 하나가 10분째 아무것도 못 듣고 있어요. 당분간 여기로 보내 주세요.
+    { $state }
+channel-back = { $platform } 연결이 돌아왔어요.
+config-waits = config.toml에서 바꾸신 내용은 진행 중인 작업이 끝나면 적용할게요.
+backup-failed = 오늘 백업에 실패했어요: { $why }. 계속 시도할게요. 디스크가 가득 찼나요?
+backup-made = 백업했어요: { $path }
+backup-made-secret = 백업했어요: { $path }. 토큰이 들어 있으니 비밀번호처럼 보관하세요.
+backup-restored = 복원했어요: { $path }. 예전 컴퓨터의 biseo를 끄고, 여기서 `biseo init`을 실행하세요.
+backup-without = 비밀이라 뺐어요. 복원한 뒤 다시 넣어 주세요: { $names }
+backup-skipped = 링크라서 뺐어요: { $names }
+chat-greeting = 메시지나 명령, 버튼 이름을 입력하세요. Ctrl-D로 끝내요.
+service-absent = 서비스가 설치되어 있지 않아요. `biseo service install`로 설치하세요.
+service-installed = 서비스를 설치하고 켰어요 ({ $file }).
+service-needs-linger = 로그아웃하면 꺼져요. 부팅 때부터 계속 켜 두려면: `sudo loginctl enable-linger $USER`
+service-needs-login = 재시동한 뒤에는 로그인해야 켜져요. 시스템 설정의 사용자 및 그룹에서 자동 로그인을 켜 주세요.
+service-running = 서비스가 실행 중이에요.
+service-started = 서비스를 켰어요.
+service-stopped = 서비스가 꺼져 있어요. `biseo service start`를 실행하거나 다음에 부팅 또는 로그인하면 켜져요.
+service-uninstalled = 서비스를 지웠어요. 데이터는 그대로예요.
+service-failing = 서비스가 자꾸 꺼져요. 이유는 `biseo service logs`에 있어요.
+service-not-up = 서비스를 시작했는데 biseo가 켜지지 않았어요. `biseo doctor`를 실행해 보세요. 로그의 마지막 부분이에요:
+service-in-terminal = biseo가 이미 터미널에서 실행 중이에요. 먼저 Ctrl-C로 꺼 주세요.
+service-needs-channel = 서비스가 답할 채널이 없어요. `biseo init`으로 추가하세요.
+service-token-unsaved = 봇 토큰이 이 셸의 환경 변수에만 있어서 서비스가 받지 못해요. `biseo init`으로 저장하세요.
+service-no-log = 서비스 로그가 아직 없어요. `biseo run`의 로그는 그 터미널에 나와요.
+
+## Set-up
+
+init-language = Language / 언어 (en, ko)
+init-timezone = 시간대
+init-claude = { $path }에 있는 Claude Code를 쓸까요?
+init-no-claude = ! Claude Code를 못 찾았어요. 없어도 음성, 할 일, 기억, 루틴은 다 돼요. 설치한 뒤 다시 실행하면 연결해요.
+init-token-how =
+    이제 대화할 봇이 필요해요. 둘 중 하나면 돼요.
+    Telegram (가장 빨라요): https://t.me/BotFather 에게 /newbot을 보내면 토큰을 줘요.
+    Discord: https://discord.com/developers/applications 에서 New Application, Bot, Reset Token 순서로 누르세요.
+init-token = 토큰을 붙여 넣으세요 (화면에는 안 보여요. 건너뛰려면 Enter)
+init-token-another = 봇을 추가하거나 바꾸려면 토큰을 붙여 넣으세요 (화면에는 안 보여요. 건너뛰려면 Enter)
+init-telegram = ✓ Telegram 봇 { $bot }: { $link }
+init-discord =
+    ✓ Discord 봇 { $bot }. 같은 서버에 있어야 메시지를 보낼 수 있으니 서버 하나에 초대해 주세요:
+    { $link }
+init-pair = { $platform }에서 봇에게 개인 메시지로 이 코드를 보내 주세요: { $code }   ({ $minutes }분까지 기다려요)
+init-paired = ✓ { $platform }에 연결됐어요. 이제 이 계정의 말만 들어요.
+init-pair-expired = 코드가 오지 않았어요. `biseo init`을 다시 실행하면 새 코드가 나와요. 지금까지의 답은 저장돼 있어요.
+init-place = 날씨를 볼 동네 (건너뛰려면 Enter)
+init-place-set = ✓ 날씨: { $name }
+init-place-unknown = “{ $name }” 지역을 못 찾았어요. 가까운 도시 이름을 써 보세요.
+init-place-unreachable = 지금은 지역을 찾아볼 수 없어요
+init-calendar-how = 브리핑에 일정을 넣을 수 있어요. Google 캘린더는 캘린더 설정의 “iCal 형식의 비공개 주소”를, iCloud와 Outlook은 캘린더를 게시해서 나온 주소를 쓰세요. 일정 추가까지 하려면 docs/calendars.md를 보세요.
+init-calendar = 캘린더 주소나 .ics 파일 (건너뛰려면 Enter)
+init-calendar-name = { $number ->
+    [1] 캘린더
+   *[other] 캘린더 { $number }
+}
+init-model = 음성 모델을 지금 내려받을까요 ({ $size })?
+init-model-later = 첫 음성이 오면 내려받을게요.
+init-model-failed = ! 음성 모델을 받지 못했어요: { $why }. 첫 음성이 오면 다시 시도해요.
+init-model-ready = ✓ 음성 모델이 준비됐어요.
+init-service = 지금부터, 재시동한 뒤에도 biseo를 계속 켜 둘까요?
+init-not-reloaded = 답은 저장했는데 실행 중인 biseo가 아직 적용하지 않았어요. 다시 켜거나 작업이 끝난 뒤에 한 번 더 실행해 주세요.
+init-done = 다 됐어요. biseo가 실행 중이니 음성을 하나 보내 보세요. 문제가 생기면 `biseo doctor`를 실행하세요.
+init-done-stopped = 설정은 끝났지만 biseo는 아직 꺼져 있어요. 계속 켜 두려면 `biseo service install`, 여기서 실행하려면 `biseo run`을 쓰세요.
+init-done-terminal = 다 됐어요. `biseo run`으로 터미널에서 대화할 수 있어요. 봇 토큰이 생기면 `biseo init`을 다시 실행하세요.
+announce-sent = { $platform }에 첫 브리핑을 보냈어요.
+announce-refused = { $platform }에서 첫 브리핑을 받지 않았어요. 봇과의 대화를 열고 /start를 보내 주세요.
+announce-waiting = 첫 브리핑이 아직 { $platform }에 가지 못했어요. 이유는 `biseo status`로 보세요.
+announce-nobody = 연결된 사람이 없어서 첫 브리핑은 보내지 않았어요. `biseo init`을 다시 실행해 연결하세요.
+
+## Doctor
+
+doctor-sum = { $failures ->
+    [0] 고장 난 곳은 없어요.
+   *[other] 고칠 곳이 { $failures }개 있어요.
+}{ $warnings ->
+    [0] {""}
+   *[other] {" "}손보면 좋은 곳은 { $warnings }개예요.
+}
+doctor-in-service = 실행 중인 서비스 안에서 점검했어요.
+doctor-in-terminal = biseo가 꺼져 있어서 이 터미널에서 점검했어요.
+doctor-config = 설정: 정상, 시간대는 { $zone }
+doctor-config-unapplied =
+    설정: 실행 중인 biseo가 아직 이전 설정을 쓰고 있어요.
+    진행 중인 작업을 기다리고 있거나 새 설정으로 켜지지 않은 거예요. `biseo service logs`를 보세요.
+doctor-mistake =
+    { $mistake }
+    파일에서 그 부분을 고쳐 주세요.
+doctor-registry = 레지스트리: 경로 { $count }개
+doctor-hook =
+    { $name } 훅을 실행할 수 없어요.
+    { $why }
+doctor-modes = 파일: 홈 폴더는 본인만 볼 수 있어요
+doctor-mode-open =
+    이 컴퓨터의 다른 사용자도 읽을 수 있어요: { $path }
+    `biseo doctor --fix`를 실행하세요.
+doctor-database = 데이터베이스: 정상, { $megabytes } MB
+doctor-database-backed-up = 데이터베이스: 정상, { $megabytes } MB. 최근 백업: { $file }
+doctor-database-newer =
+    데이터베이스: 더 새로운 biseo가 쓴 파일이에요.
+    biseo를 업그레이드하세요. 파일은 건드리지 않았어요.
+doctor-database-damaged =
+    데이터베이스: { $why }
+    biseo를 끄고 홈 폴더를 옮겨 둔 뒤, { $folder }에 있던 가장 최근 파일을 `biseo restore`로 복원하세요. 그다음 예전 memory 폴더를 다시 복사하세요.
+doctor-folder-closed =
+    이 폴더를 열 권한이 없어요: { $path }
+    권한을 확인해 주세요. Mac에서는 시스템 설정의 개인정보 보호 및 보안에서 전체 디스크 접근 권한에 추가하세요: { $program }
+doctor-things = Things: 읽을 수 있고 URL도 켜져 있어요
+doctor-no-channel =
+    채널이 없어서 터미널에서만 대화할 수 있어요.
+    `biseo init`으로 추가하세요.
+doctor-channel = { $platform }: 연결됨, { $bot }
+doctor-unpaired =
+    { $platform }: { $bot } 봇에 아직 주인이 없어요.
+    `biseo init`으로 연결하세요.
+doctor-no-claude =
+    Claude Code: 설정 안 됨, 모델은 부르지 않아요.
+    설치한 뒤 `biseo init`을 실행하세요.
+doctor-claude = Claude Code: { $version }, 로그인됨
+doctor-claude-login =
+    biseo가 보기에는 Claude Code에 로그인이 안 되어 있어요.
+    { $command } 명령을 실행해 로그인하세요. API 키를 쓰신다면 config.toml의 `[claude]` 아래 `env`에 넣으세요.
+doctor-claude-failed =
+    { $command }의 Claude Code가 실행되지 않아요: { $why }
+    `biseo init`으로 다시 찾으세요. 터미널에서는 된다면 `biseo service install`로 서비스에 PATH를 넘겨 주세요.
+doctor-container = 컨테이너: { $engine }에 { $image } 있음
+doctor-container-failed =
+    컨테이너: { $why }
+    { $engine } 설치와 실행을 확인하고, biseo의 Containerfile로 이미지를 만드세요: { $engine } build -t { $image } .
+doctor-no-sandbox =
+    샌드박스를 쓰는 에이전트가 있는데 여기서는 샌드박스가 안 돼요.
+    bubblewrap과 socat을 설치하고 사용자 네임스페이스를 허용하거나, 그 에이전트 파일에서 `sandbox = false`로 바꾸세요.
+doctor-voice = 음성: { $backend }에서 { $seconds }초 만에 알아들었어요. “{ $text }”
+doctor-voice-failed =
+    음성: { $why }
+    `biseo model remove`로 모델을 지우고 `biseo doctor --fix`를 실행하세요.
+doctor-no-model =
+    음성: 모델이 없어서 첫 음성은 내려받는 동안 기다려야 해요.
+    `biseo doctor --fix`로 받으세요.
+doctor-no-silero =
+    음성: Silero가 없어서 소음과 말소리를 덜 정확하게 가려요.
+    `biseo doctor --fix`로 받거나 `voice.vad_model`에 파일을 지정하세요.
+doctor-calendars = 캘린더: 읽었어요. 앞으로 7일간 일정 { $events }개
+doctor-calendar-failed =
+    { $trouble }
+    config.toml의 `[[calendars]]` 항목을 확인해 주세요.
+doctor-disk = 디스크: { $gigabytes } GB 남음
+doctor-disk-low =
+    디스크: { $megabytes } MB밖에 안 남았어요.
+    공간을 비워 주세요. 가득 차면 메시지에 답하지 못해요.
+doctor-service = 서비스: 실행 중, 부팅할 때 켜져요
+doctor-service-absent =
+    서비스: 설치되지 않아서 꺼지거나 재시동하면 다시 켜지지 않아요.
+    `biseo service install`을 실행하세요.
+doctor-service-stopped =
+    서비스: 설치됐지만 꺼져 있어요.
+    `biseo service start`를 실행하세요. 또 꺼지면 `biseo service logs`를 보세요.
+doctor-sleep = 전원: 이 Mac은 잠들지 않아요
+doctor-sleeps =
+    이 Mac은 잠자기에 들어가요. 그동안은 메시지를 못 받고 브리핑도 못 보내요.
+    `sudo pmset -a sleep 0`을 실행하세요.
+doctor-stays-off =
+    이 Mac은 정전 뒤에 저절로 켜지지 않아요.
+    `sudo pmset -a autorestart 1`을 실행하세요.
+doctor-sleep-unknown =
+    이 Mac이 잠자기에 들어가는지 알 수 없어요.
+    시스템 설정의 에너지에서 자동 잠자기를 꺼 주세요.
 
 ## Mission Control and tokens
 
@@ -783,7 +956,7 @@ import-hook-replaced = 이름으로 보아 biseo의 { $name ->
     [auto-memory] 자동 기억
    *[new-topic] 새 주제 알림
 } 기능이 같은 일을 해요. 맞다면 { $file }에서 빼 주세요.
-import-hook-offered = 기본 대화에서도 실행하려면: `--hook` { $name }
+import-hook-offered = 기본 대화에서도 실행하려면: --hook { $name }
 import-hook-on = biseo에 { $name } 이름으로 켜져 있어요.
 import-skipped = 건너뛴 것
 import-skip = { $what }: { $why ->

@@ -10,7 +10,7 @@ use super::staff::{SaveAgent, copy_of, unknown};
 use super::{Action, Context, Door, meta};
 use crate::agents::runs::Run;
 use crate::agents::sessions::{self, Handed};
-use crate::agents::{self, Kind, MAIN, Staff};
+use crate::agents::{Kind, MAIN, Staff};
 use crate::chat::{Button, Outcome, Reply, Who};
 use crate::config::{Markdown, escape, shorten};
 use crate::say;
@@ -175,7 +175,7 @@ impl Action for Handoff {
         }
         if is_new {
             let path = Some(folders.remove(0).to_string_lossy().as_ref().into());
-            let text = agents::with_setting(&copy_of(cx, &from.agent)?, "workspace.path", path)?;
+            let text = crate::config::with_setting(&copy_of(cx, &from.agent)?, "workspace.path", path)?;
             if let failed @ Outcome::Failed(_) =
                 (SaveAgent { name: name.clone(), text, create: true }).run(cx)?
             {

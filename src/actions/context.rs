@@ -1,7 +1,6 @@
 //! What an action can see and touch, and the record of what it did.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -19,7 +18,7 @@ use crate::chat::{
     ServedChat, UserId, Who,
 };
 use crate::clock::Clock;
-use crate::config::{ChannelPreset, Home, Reloading, Routines, Wording};
+use crate::config::{ChannelPreset, Config, Home, Reloading, Wording};
 use crate::feeds::Feeds;
 use crate::memory::{Entry, EntryId, Memory, Origin, Page, Write, secrets};
 use crate::routines::Desk;
@@ -44,9 +43,7 @@ pub struct World {
     /// None without `[claude]`.
     pub brain: Option<Brain>,
     pub registry: Reloading<Registry>,
-    pub routines: Routines,
-    pub configured_owners: Vec<(Platform, UserId)>,
-    pub presets: BTreeMap<String, ChannelPreset>,
+    pub config: Config,
     /// The channels that this process runs. A one-off command has none.
     pub channels: Vec<(Platform, watch::Sender<Health>)>,
     pub started_at: DateTime<Utc>,
@@ -54,8 +51,8 @@ pub struct World {
 
 impl World {
     pub fn roster(&self, db: &Connection) -> Result<Roster> {
-        let mut roster = chats::roster(db, &self.configured_owners)?;
-        for address in self.presets.values().map(ChannelPreset::address) {
+        let mut roster = chats::roster(db, &self.config.owners())?;
+        for address in self.config.channels.values().map(ChannelPreset::address) {
             if roster.chats.iter().all(|chat| chat.address != address) {
                 roster.chats.push(ServedChat { address, direct: false, since: self.started_at });
             }
@@ -66,7 +63,7 @@ impl World {
     /// The agent whose channel preset names this place.
     pub fn stationed(&self, at: &Address) -> Option<(String, &ChannelPreset)> {
         self.brain.as_ref()?.staff.get().all().find_map(|(name, profile)| {
-            let preset = self.presets.get(profile.routing.channel.as_ref()?)?;
+            let preset = self.config.channels.get(profile.routing.channel.as_ref()?)?;
             (preset.address() == *at).then(|| (name.to_owned(), preset))
         })
     }

@@ -114,7 +114,7 @@ impl<'a> Context<'a> {
             return Ok(Access { tools: Some(Vec::new()), ..Access::default() });
         };
         let mut access = profile.access(agent, self.world.home.workspace(agent));
-        let preset = profile.routing.channel.and_then(|name| self.world.presets.get(&name));
+        let preset = profile.routing.channel.and_then(|name| self.world.config.channels.get(&name));
         let by_owner = matches!(creator.who, Who::Owner(_) | Who::Shell)
             && creator.grants == Grants::All
             && self.origin != crate::memory::Origin::Forwarded;

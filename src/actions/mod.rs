@@ -55,8 +55,9 @@ pub use listing::{Action, Door, MESSAGE_SCOPE, commands, invoke, opens_to, scope
 pub use memory::{Diary, Recall, Remember};
 pub use meta::{Notice, ask_for_text, menu, retryable};
 pub use oversight::{AgentActivity, CheckAgent, StopAgent};
+pub use routines::Brief;
 pub use staff::{CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent};
-pub use status::{Status, explain_problem};
+pub use status::{Status, explain_health, explain_problem, explain_refusal};
 pub use tasks::{ChangeTasks, ListTasks, Ring};
 pub use timetable::{RunRoutine, check_routines, routine_jobs};
 pub use tokens::{CreateToken, ListTokens, RevokeToken};

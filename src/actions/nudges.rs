@@ -35,7 +35,7 @@ impl Action for Nudges {
             &open,
             &nudges::history(cx.db)?,
             cx.now.with_timezone(&words.zone),
-            &cx.world.routines,
+            &cx.world.config.routines,
         ) else {
             return Ok(Outcome::Silent("nothing is worth a nudge now"));
         };

@@ -20,7 +20,7 @@ use crate::store::outbox::{self, Placement};
 use crate::{say, store, when};
 
 /// The owner's day at a glance.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct Brief {
     #[schemars(skip)]
     outside: Option<Outside>,

@@ -121,8 +121,10 @@ pub(super) fn vet(cx: &Context<'_>, name: &str, source: &Source) -> Result<Profi
     if let Some(action) = profile.permissions.actions.iter().flatten().find(|action| !is_tool(action)) {
         return Err(source.mistake_at("permissions.actions", format!("biseo has no tool named {action}")));
     }
-    if let Some(channel) = profile.routing.channel.as_ref().filter(|it| !cx.world.presets.contains_key(*it)) {
-        let problem = format!("config.toml had no [channels.{channel}] when biseo started");
+    if let Some(channel) =
+        profile.routing.channel.as_ref().filter(|it| !cx.world.config.channels.contains_key(*it))
+    {
+        let problem = format!("config.toml has no [channels.{channel}]");
         return Err(source.mistake_at("routing.channel", problem));
     }
     if profile.workspace.path.as_ref().is_some_and(|path| !path.is_dir()) {
@@ -161,7 +163,7 @@ impl Action for CloneAgent {
 }
 
 pub(super) fn copy_of(cx: &Context<'_>, name: &str) -> Result<String> {
-    agents::with_setting(Staff::source(&cx.world.home.agents(), name)?.text(), "routing", None)
+    crate::config::with_setting(Staff::source(&cx.world.home.agents(), name)?.text(), "routing", None)
 }
 
 /// Stops its runs and keeps its workspace. A preset goes back to what biseo ships.

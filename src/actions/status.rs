@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::timetable::next_routines;
 use super::{Action, Context, Door};
 use crate::agents::runs;
-use crate::chat::{Outcome, Platform, Problem, Reply};
+use crate::channels::markup;
+use crate::chat::{Health, Outcome, Platform, Problem, Reply};
 use crate::config::{Markdown, Wording};
 use crate::store::{effects, inbox, outbox};
 use crate::{say, tasks, when};
@@ -29,23 +30,19 @@ impl Action for Status {
 
         let (owners, mut unsent, mut channels) = (world.roster(cx.db)?.owners, 0, Vec::new());
         for (platform, health) in world.channels.iter().filter(|(platform, _)| !platform.is_local()) {
-            let (health, name) = (health.borrow().clone(), platform.to_string());
+            let (health, paired) = (health.borrow().clone(), owners.iter().any(|(on, _)| on == platform));
             unsent += outbox::count_pending(cx.db, *platform)?;
-            let line = match (&health.problem, health.last_heard) {
-                (Some(problem), _) => explain_problem(words, *platform, problem, now),
-                (None, None) => say!(words, "status-connecting", platform = name),
-                _ if !owners.iter().any(|(on, _)| on == platform) => {
-                    say!(words, "status-unpaired", platform = name)
-                }
-                (None, Some(at)) => {
-                    say!(words, "status-connected", platform = name, heard = words.moment(at, now))
-                }
-            };
+            lines.push(if paired || health.problem.is_some() || health.is_deaf(now) {
+                explain_health(words, *platform, &health, now)
+            } else {
+                say!(words, "status-unpaired", platform = platform.to_string())
+            });
+            let problem =
+                health.problem.map(|it| markup::printed(&explain_problem(words, *platform, &it, now)));
             channels.push(serde_json::json!({
-                "platform": platform, "bot": health.bot, "last_heard": health.last_heard,
-                "problem": health.problem.map(|problem| format!("{problem:?}")),
+                "platform": platform, "bot": health.bot, "paired": paired, "last_heard": health.last_heard,
+                "problem": problem,
             }));
-            lines.push(line);
         }
 
         let voice_ready = world.voice.is_ready();
@@ -90,6 +87,32 @@ impl Action for Status {
             "spent_today_usd": spent, "working": working,
             "waiting": waiting, "unsent": unsent, "unwritten": unwritten, "undelivered": undelivered,
         }))))
+    }
+}
+
+/// How a channel is doing and when it last heard from its platform, as Markdown.
+pub fn explain_health(words: &Wording, platform: Platform, health: &Health, now: DateTime<Utc>) -> String {
+    let (name, heard) = (platform.to_string(), health.last_heard.map(|at| words.moment(at, now)));
+    match (health.problem.as_ref().map(|problem| explain_problem(words, platform, problem, now)), heard) {
+        (Some(problem), None) => problem,
+        (Some(problem), Some(heard)) => {
+            say!(words, "status-troubled", problem = Markdown(problem), heard = heard)
+        }
+        (None, None) => say!(words, "status-connecting", platform = name),
+        (None, Some(heard)) if health.is_deaf(now) => {
+            say!(words, "status-silent", platform = name, heard = heard)
+        }
+        (None, Some(heard)) => say!(words, "status-connected", platform = name, heard = heard),
+    }
+}
+
+/// Why a single check of a channel failed, after which nothing is still trying.
+pub fn explain_refusal(words: &Wording, platform: Platform, problem: &Problem, now: DateTime<Utc>) -> String {
+    match problem {
+        Problem::Unreachable(why) => {
+            say!(words, "problem-unanswered", platform = platform.to_string(), why = why)
+        }
+        _ => explain_problem(words, platform, problem, now),
     }
 }
 

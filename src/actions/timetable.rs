@@ -56,7 +56,7 @@ pub fn check_routines(config: &Config) -> Result<(), Mistake> {
 pub fn routine_jobs(db: &Connection, world: &World) -> Result<Vec<Job>> {
     let by_chat = ByChat::load(db)?;
     let job = |routine: &Routine| {
-        let cron = by_chat.timing(routine.name, (routine.configured)(&world.routines)).parse().ok()?;
+        let cron = by_chat.timing(routine.name, (routine.configured)(&world.config.routines)).parse().ok()?;
         let (name, grace) = (routine.name.to_owned(), TimeDelta::hours(routine.grace_hours));
         Some(Job { call: Call { action: name.clone(), args: serde_json::json!({}) }, name, cron, grace })
     };
@@ -78,7 +78,7 @@ pub(super) fn routine_name(cx: &Context<'_>, name: &str) -> Markdown {
 }
 
 pub(super) fn sections(cx: &Context<'_>) -> Result<Vec<Section>> {
-    Ok(ByChat::load(cx.db)?.sections(&cx.world.routines.sections).clone())
+    Ok(ByChat::load(cx.db)?.sections(&cx.world.config.routines.sections).clone())
 }
 
 pub(super) fn put(db: &Connection, by_chat: &ByChat) -> Result<()> {
@@ -139,7 +139,7 @@ impl Action for SetRoutine {
         ) {
             (Some(routine), ..) => {
                 let (of, usual) = (
-                    (routine.configured)(&cx.world.routines),
+                    (routine.configured)(&cx.world.config.routines),
                     (routine.configured)(&Routines::default()).clone(),
                 );
                 let current = [before.timing(name, of), of, &usual]
@@ -173,7 +173,7 @@ impl Action for SetRoutine {
                 let mut chosen = sections(cx)?;
                 chosen.retain(|known| *known != section);
                 chosen.extend(on.then_some(section));
-                after.sections = Some(Instead { of: cx.world.routines.sections.clone(), chosen });
+                after.sections = Some(Instead { of: cx.world.config.routines.sections.clone(), chosen });
                 say!(words, if on { "section-on" } else { "section-off" })
             }
             _ => return Ok(Outcome::failed(say!(words, "routine-usage"))),

@@ -17,4 +17,4 @@ pub use brain::Brain;
 pub use envelope::{Envelope, Findings};
 pub use errand::{Errand, Halt, Kind, Project, Said};
 pub use profile::Profile;
-pub use staff::{BLANK, MAIN, Staff, with_setting};
+pub use staff::{BLANK, MAIN, Staff};

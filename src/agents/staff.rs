@@ -160,21 +160,6 @@ fn files(folder: &Path) -> BTreeMap<String, PathBuf> {
         .collect()
 }
 
-/// Sets a key such as `runtime.engine` in an agent's file, or with None removes it. Comments stay.
-pub fn with_setting(text: &str, key: &str, value: Option<toml_edit::Value>) -> anyhow::Result<String> {
-    let mut file: toml_edit::DocumentMut = text.parse()?;
-    let (table, name) = match key.split_once('.') {
-        Some((section, name)) => (file.entry(section).or_insert_with(toml_edit::table), name),
-        None => (file.as_item_mut(), key),
-    };
-    let table = table.as_table_like_mut().ok_or_else(|| anyhow::anyhow!("`{key}` is not in a [section]"))?;
-    match value {
-        Some(value) => *table.entry(name).or_insert(toml_edit::Item::None) = value.into(),
-        None => drop(table.remove(name)),
-    }
-    Ok(file.to_string())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -41,6 +41,6 @@ fn read(path: &Path) -> Result<Vec<u8>, Why> {
     match read {
         Ok(length) if length > LARGEST => Err(too_large()),
         Ok(_) => Ok(bytes),
-        Err(error) => Err(Why::Unreachable(format!("can't read the file: {}", error.kind()))),
+        Err(error) => Err(Why::Unreachable(format!("can't read the file: {error}"))),
     }
 }

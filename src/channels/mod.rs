@@ -1,6 +1,7 @@
 //! The platforms. Only a channel knows its limits, its markup and its wire format.
 
 mod backoff;
+mod bot;
 pub mod discord;
 mod download;
 pub mod imessage;
@@ -10,4 +11,5 @@ pub mod terminal;
 mod upload;
 
 pub use backoff::Backoff;
+pub use bot::{Bot, identify};
 pub use download::save_body;

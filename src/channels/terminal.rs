@@ -171,7 +171,7 @@ impl Channel for Terminal {
 
     async fn send(&self, post: &Post<'_>) -> Result<MessageId, SendError> {
         let id = MessageId::new(random_name());
-        self.show(&id, &post.chunk.plain, &post.chunk.plain, post.keys);
+        self.show(&id, &post.chunk.markup, &post.chunk.markup, post.keys);
         Ok(id)
     }
 
@@ -184,10 +184,10 @@ impl Channel for Terminal {
         keys: &[Vec<Key>],
     ) -> Result<(), SendError> {
         let before = self.screen().recent.iter().find(|(id, _)| id == message).map(|(_, text)| text.clone());
-        let added = before.and_then(|before| chunk.plain.strip_prefix(&before));
+        let added = before.and_then(|before| chunk.markup.strip_prefix(&before));
         let added =
             added.ok_or_else(|| SendError::Refused("that message is not on this screen".to_owned()))?;
-        self.show(message, &chunk.plain, added.trim(), keys);
+        self.show(message, &chunk.markup, added.trim(), keys);
         Ok(())
     }
 

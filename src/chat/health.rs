@@ -1,6 +1,6 @@
 //! How a channel is doing, for `/status` and the log.
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Health {
@@ -8,6 +8,17 @@ pub struct Health {
     pub bot: Option<String>,
     pub last_heard: Option<DateTime<Utc>>,
     pub problem: Option<Problem>,
+}
+
+/// Every platform gives some sign of life about once a minute.
+const LONGEST_SILENCE: TimeDelta = TimeDelta::minutes(3);
+
+impl Health {
+    /// Whether a direct message would go unheard just now.
+    pub fn is_deaf(&self, now: DateTime<Utc>) -> bool {
+        self.problem.as_ref().is_some_and(|problem| *problem != Problem::MissingIntent)
+            || self.last_heard.is_none_or(|heard| now - heard > LONGEST_SILENCE)
+    }
 }
 
 /// Each has its explanation and fix in the language files. None holds a token or a URL.

@@ -12,7 +12,8 @@ use crate::actions::{
     Action, AgentActivity, ChatWith, CheckAgent, CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent,
     Spawn, Start, StopAgent,
 };
-use crate::agents::{BLANK, Staff, with_setting};
+use crate::agents::{BLANK, Staff};
+use crate::config::with_setting;
 use crate::config::{Config, Home};
 use crate::pipeline::Request;
 

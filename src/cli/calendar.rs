@@ -58,19 +58,19 @@ impl Agenda {
             });
             print(events.collect::<serde_json::Value>())?;
         } else if !agenda.events.is_empty() {
-            print(markup::plain(
+            print(markup::printed(
                 &wording::by_day(&words, &agenda.events, from, calendars.len() > 1, now).join("\n"),
             ))?;
         } else if agenda.troubles.is_empty() {
             let message = if calendars.is_empty() { "calendar-none" } else { "agenda-empty" };
-            print(markup::plain(&say!(
+            print(markup::printed(&say!(
                 words,
                 message,
                 days = wording::span(&words, Span::days(from, to, zone), now)
             )))?;
         }
         for trouble in &agenda.troubles {
-            eprintln!("biseo: {}", markup::plain(&trouble.explain(&words, now)));
+            eprintln!("biseo: {}", markup::printed(&trouble.explain(&words, now)));
         }
         Ok(if agenda.troubles.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

@@ -42,9 +42,9 @@ impl Command {
         } else {
             before_routing(&mut round, &hooks, home, config, &text).await?
         };
-        let failures: Vec<String> = round.failures.iter().map(|(_, why)| markup::plain(why)).collect();
+        let failures: Vec<String> = round.failures.iter().map(|(_, why)| markup::printed(why)).collect();
         let went_well = failures.is_empty() && found["held"].is_null();
-        found["notices"] = round.notices.iter().map(|notice| markup::plain(notice)).collect();
+        found["notices"] = round.notices.iter().map(|notice| markup::printed(notice)).collect();
         (found["hooks"], found["failures"]) = (json!(round.steps), json!(failures));
         if json {
             print(&found)?
@@ -69,8 +69,8 @@ async fn before_routing(
     let mut found = json!({ "text": text, "context": context, "remembered": [] });
     match verdict {
         Some(Verdict::Answered(answer)) => found["answer"] = answer.into(),
-        Some(Verdict::Blocked(why)) => found["blocked"] = markup::plain(&why).into(),
-        Some(Verdict::Held(why)) => found["held"] = markup::plain(&why).into(),
+        Some(Verdict::Blocked(why)) => found["blocked"] = markup::printed(&why).into(),
+        Some(Verdict::Held(why)) => found["held"] = markup::printed(&why).into(),
         None => {
             let registry = Registry::load(&home.registry(), actions::commands())?;
             let decision = registry.decide(text, &|topic| wiki_knows(&home.memory(), topic));

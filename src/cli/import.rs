@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output::print;
-use crate::channels::markup::plain;
+use crate::channels::markup::printed;
 use crate::config::{Config, Home, Wording};
 use crate::import::Import;
 use crate::say;
@@ -53,13 +53,13 @@ impl Args {
         } else {
             say!(wording, if asks { "import-declined" } else { "import-plan-only" })
         };
-        print(plain(&last_line))?;
+        print(printed(&last_line))?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
 fn agrees(question: &str) -> io::Result<bool> {
-    eprint!("{} ", plain(question));
+    eprint!("{} ", printed(question));
     let typed = io::stdin().lines().next().transpose()?.unwrap_or_default();
     // `ㅛ` is the Y key on a Korean keyboard.
     Ok(["y", "yes", "ㅛ", "네", "예", "응"].contains(&typed.trim().to_lowercase().as_str()))

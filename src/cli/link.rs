@@ -3,22 +3,26 @@
 
 use std::io::IsTerminal;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::app::{App, Role};
 use crate::channels::markup;
 use crate::chat::{Key, Reply};
 use crate::clock::Clock;
-use crate::config::{Config, Home, LockError};
+use crate::config::{Config, Home, LockError, escape};
+use crate::doctor;
 use crate::pipeline::{Request, Response};
 use crate::web::Web;
 
@@ -31,6 +35,10 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub enum Order {
     /// A sign-in link for Mission Control.
     Open,
+    /// Doctor's findings.
+    Examine,
+    /// Whether the config in force is the one on disk.
+    IsCurrent,
     #[serde(untagged)]
     Pipeline(Request),
 }
@@ -43,32 +51,67 @@ impl From<Request> for Order {
 
 pub enum Link {
     Service(PathBuf),
-    Alone { app: App, _working: DropGuard },
+    /// The pipeline is in this process, and may be the link's own to keep working.
+    Within {
+        web: Arc<Web>,
+        _working: Option<(App, DropGuard)>,
+    },
+}
+
+/// Looks again and again, for as long as a command is patient.
+pub async fn soon<T>(mut look: impl AsyncFnMut() -> Result<Option<T>>) -> Result<Option<T>> {
+    let began = Instant::now();
+    loop {
+        match look().await? {
+            None if began.elapsed() < PATIENCE => tokio::time::sleep(Duration::from_millis(20)).await,
+            found => return Ok(found),
+        }
+    }
+}
+
+/// Waits out a one-off command that has the lock, but not a service.
+pub async fn take_home(home: &Home, config: &Config, role: Role) -> Result<App> {
+    let open = async || App::open(home, config, Clock::System, role).await;
+    let opened = soon(async || match open().await {
+        Err(error) if is_held(&error) && Link::running(home).await.is_none() => Ok(None),
+        opened => opened.map(Some),
+    });
+    if let Some(app) = opened.await? { Ok(app) } else { open().await }
+}
+
+fn is_held(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(LockError::Held { .. }))
 }
 
 impl Link {
     pub async fn open(home: &Home, config: &Config) -> Result<Self> {
-        let began = Instant::now();
-        loop {
-            let error = match App::open(home, config, Clock::System, Role::Command).await {
-                Ok(app) => {
-                    let (pipeline, stop) = (Arc::clone(&app.pipeline), CancellationToken::new());
-                    let _working = stop.clone().drop_guard();
-                    tokio::spawn(async move { pipeline.work(&stop).await });
-                    return Ok(Self::Alone { app, _working });
-                }
-                Err(error) => error,
-            };
-            let Some(LockError::Held { holder, .. }) = error.downcast_ref() else { return Err(error) };
-            if let Some(socket) = holder.as_ref().and_then(|holder| holder.socket.as_ref())
-                && UnixStream::connect(socket).await.is_ok()
-            {
-                return Ok(Self::Service(socket.clone()));
-            }
-            if began.elapsed() > PATIENCE {
-                return Err(error);
-            }
-            tokio::time::sleep(Duration::from_millis(20)).await;
+        if let Some(service) = Self::running(home).await {
+            return Ok(service);
+        }
+        let app = match take_home(home, config, Role::Command).await {
+            Err(error) if is_held(&error) => return Self::running(home).await.ok_or(error),
+            app => app?,
+        };
+        let (pipeline, stop) = (Arc::clone(&app.pipeline), CancellationToken::new());
+        let working = stop.clone().drop_guard();
+        tokio::spawn(async move { pipeline.work(&stop).await });
+        Ok(Self::Within { web: Arc::clone(&app.web), _working: Some((app, working)) })
+    }
+
+    pub async fn running(home: &Home) -> Option<Self> {
+        let socket = home.last_holder()?.socket?;
+        UnixStream::connect(&socket).await.is_ok().then_some(Self::Service(socket))
+    }
+
+    pub fn beside(app: &App) -> Self {
+        Self::Within { web: Arc::clone(&app.web), _working: None }
+    }
+
+    /// What the final reply has for programs.
+    pub async fn data(&self, request: impl Into<Order>) -> Result<serde_json::Value> {
+        match self.request(request).await? {
+            Ok(reply) => Ok(reply.data.unwrap_or_default()),
+            Err(reply) => bail!(in_words(&reply)),
         }
     }
 
@@ -101,7 +144,7 @@ impl Link {
 
     async fn send(&self, request: Order) -> Result<mpsc::UnboundedReceiver<Response>> {
         let mut stream = match self {
-            Self::Alone { app, .. } => return Ok(start(&app.web, request)),
+            Self::Within { web, .. } => return Ok(start(web, request)),
             Self::Service(socket) => {
                 UnixStream::connect(socket).await.context("biseo has just stopped. Try again")?
             }
@@ -122,7 +165,7 @@ impl Link {
 /// A reply's text, and the path of each of its files.
 pub fn in_words(reply: &Reply) -> String {
     let files = reply.files.iter().map(|file| file.path.display().to_string());
-    [markup::plain(&reply.text)].into_iter().chain(files).collect::<Vec<_>>().join("\n")
+    [markup::printed(&reply.text)].into_iter().chain(files).collect::<Vec<_>>().join("\n")
 }
 
 /// With nobody at the terminal, or no clear answer, it is the last key: no.
@@ -141,24 +184,40 @@ fn choose(mut keys: Vec<Key>) -> Option<Key> {
     index.and_then(|index| keys.get(index).cloned()).or_else(|| keys.pop())
 }
 
-/// The caller holds the home's lock, so a socket that is already there is a dead one.
-pub fn listen(path: &Path) -> Result<UnixListener> {
-    let _ = std::fs::remove_file(path);
-    let listener = UnixListener::bind(path).with_context(|| format!("can't listen at {}", path.display()))?;
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o600))?;
-    Ok(listener)
+/// The service's end. Commands are answered until this is dropped.
+pub struct Socket {
+    path: PathBuf,
+    _answering: AbortOnDropHandle<()>,
 }
 
-pub async fn serve(listener: UnixListener, web: Arc<Web>) {
-    loop {
-        match listener.accept().await {
-            Ok((stream, _)) => drop(tokio::spawn(answer(stream, Arc::clone(&web)))),
-            Err(error) => {
-                tracing::warn!("a command could not connect: {error}");
-                tokio::time::sleep(Duration::from_secs(1)).await;
-            }
-        }
+impl Drop for Socket {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
     }
+}
+
+/// The app holds the home's lock, so a socket that is already there is a dead one.
+pub fn serve(app: &App) -> Result<Socket> {
+    let (path, web) =
+        (app.lock.holder.socket.clone().context("a command has no socket")?, Arc::clone(&app.web));
+    let _ = std::fs::remove_file(&path);
+    let listener =
+        UnixListener::bind(&path).with_context(|| format!("can't listen at {}", path.display()))?;
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600))?;
+    let answering = tokio::spawn(async move {
+        let mut connections = JoinSet::new();
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => drop(connections.spawn(answer(stream, Arc::clone(&web)))),
+                Err(error) => {
+                    tracing::warn!("a command could not connect: {error}");
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                }
+            }
+            while connections.try_join_next().is_some() {}
+        }
+    });
+    Ok(Socket { path, _answering: AbortOnDropHandle::new(answering) })
 }
 
 /// One request to a connection. The pipeline notices when the caller hangs up.
@@ -178,12 +237,26 @@ async fn answer(stream: UnixStream, web: Arc<Web>) -> Result<()> {
 fn start(web: &Arc<Web>, order: Order) -> mpsc::UnboundedReceiver<Response> {
     let (web, (responding, responses)) = (Arc::clone(web), mpsc::unbounded_channel());
     tokio::spawn(async move {
-        match order {
-            Order::Pipeline(request) => web.pipeline.request(request, &responding).await,
-            Order::Open => {
-                drop(responding.send(web.invite().await.map_or_else(Response::Failed, Response::Done)))
+        let (pipeline, data) = (&web.pipeline, |data| Response::Done(Reply::default().with_data(data)));
+        let world = &pipeline.world;
+        let _ = responding.send(match order {
+            Order::Pipeline(request) => return pipeline.request(request, &responding).await,
+            Order::Open => web.invite().await.map_or_else(Response::Failed, Response::Done),
+            Order::Examine => {
+                let service = (!world.channels.is_empty()).then(|| Arc::clone(pipeline));
+                match doctor::examine(&world.home, service).await {
+                    Ok(findings) => data(json!(findings)),
+                    Err(error) => Response::Failed(Reply::new(escape(&format!("{error:#}")))),
+                }
             }
-        }
+            Order::IsCurrent => {
+                let on_disk = tokio::fs::read_to_string(world.home.config()).await;
+                data(json!(
+                    !world.channels.is_empty()
+                        && on_disk.is_ok_and(|text| text == world.config.source.text())
+                ))
+            }
+        });
     });
     responses
 }

@@ -1,10 +1,15 @@
 //! The command line.
 
 mod agent;
+mod backup;
 mod calendar;
+mod chat;
+mod doctor;
 mod hook;
 mod import;
+mod init;
 mod link;
+mod logging;
 mod model;
 mod open;
 mod output;
@@ -13,31 +18,39 @@ mod requests;
 mod route;
 mod run;
 mod schedule;
+mod service;
+mod signals;
 mod spawn;
 mod times;
 mod token;
 mod transcribe;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::app::{NoChannelLeft, voice_settings};
-use crate::config::{Config, Home, LockError, Mistake};
+use crate::app::{self, NoChannelLeft, voice_settings};
+use crate::config::{Home, LockError, Mistake};
 
 /// From `sysexits.h`, so that a service manager can tell what is worth a restart.
 const EXIT_BUSY: u8 = 75;
 const EXIT_CONFIG: u8 = 78;
 
+const EXAMPLES: &str = "Examples:
+  biseo init                                      set it up, step by step
+  biseo ask /remind tomorrow 9am call the garage  one message, from here
+  biseo doctor                                    find out why something doesn't work
+
+Exit codes: 1 it failed, 2 the command line is wrong, 3 the service isn't running, 75 another biseo has this home, \
+78 the config is wrong.";
+
 /// A personal secretary on Discord and Telegram.
 ///
 /// Everything it keeps is in $BISEO_HOME, by default ~/.biseo.
 #[derive(Parser)]
-#[command(name = "biseo", version)]
+#[command(name = "biseo", version, after_help = EXAMPLES)]
 struct Cli {
     /// Print JSON, for programs
     #[arg(long, global = true)]
@@ -48,8 +61,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set biseo up, or change the set-up
+    Init(Box<init::Args>),
     /// Serve every configured channel and the schedule; with no channel, chat in the terminal
-    Run,
+    Run(run::Args),
+    /// Keep biseo running, under launchd or systemd
+    #[command(subcommand)]
+    Service(service::Command),
+    /// Check everything that biseo depends on, and say how to fix what is wrong
+    Doctor(doctor::Args),
+    /// Chat in the terminal, through the running service if there is one
+    Chat,
     #[command(flatten)]
     Request(requests::Command),
     /// Print a one-time sign-in link for Mission Control
@@ -84,11 +106,18 @@ enum Command {
     /// Run prompts on a schedule
     #[command(subcommand)]
     Schedule(schedule::Command),
+    /// Save the whole home in one file, even while biseo runs
+    Backup(backup::Backup),
+    /// Bring a backup up in an empty home
+    Restore(backup::Restore),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  biseo completions zsh > ~/.zfunc/_biseo")]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// The command line's grammar, for whatever checks a line without running it.
 pub fn grammar() -> clap::Command {
-    <Cli as clap::CommandFactory>::command()
+    Cli::command()
 }
 
 pub fn main() -> ExitCode {
@@ -117,13 +146,37 @@ pub fn main() -> ExitCode {
 
 impl Cli {
     async fn run(self) -> Result<ExitCode> {
+        if let Command::Completions { shell } = self.command {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut grammar(), "biseo", &mut script);
+            return Ok(output::print(String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)?);
+        }
         let home = Home::from_env()?;
-        let config = Config::load(&home.config())?.with_tokens_from_env();
+        if let Command::Run(args) = self.command {
+            return run::run(args, &home).await;
+        }
+        logging::start(tracing::Level::WARN, None)?;
+        let is_repair = matches!(
+            self.command,
+            Command::Init(_) | Command::Doctor(_) | Command::Service(_) | Command::Restore(_)
+        );
+        let config = match app::working_config(&home) {
+            Ok((config, Some(mistake))) if !is_repair => {
+                eprintln!("biseo: {mistake}. The last version that worked is in use");
+                config
+            }
+            Err(mistake) if !is_repair => return Err(mistake.into()),
+            working => working.unwrap_or_default().0,
+        };
         let home = home.configured(&config)?;
-        let has_channel = config.has_channel();
-        start_logging(if has_channel && matches!(self.command, Command::Run) { "info" } else { "warn" });
         match self.command {
-            Command::Run => run::run(&home, &config).await,
+            Command::Completions { .. } | Command::Run(_) => unreachable!("these have returned"),
+            Command::Init(args) => init::run(*args, &home).await,
+            Command::Service(command) => command.run(&home, &config, self.json).await,
+            Command::Doctor(args) => doctor::run(args, &home, &config, self.json).await,
+            Command::Chat => chat::run(&home, &config).await,
+            Command::Backup(backup) => backup.run(&home, &config, self.json),
+            Command::Restore(restore) => restore.run(&home, self.json),
             Command::Request(command) => command.run(&home, &config, self.json).await,
             Command::Agent(agent) => agent.run(&home, &config, self.json).await,
             Command::Open => open::run(&home, &config, self.json).await,
@@ -142,17 +195,4 @@ impl Cli {
             Command::Schedule(schedule) => schedule.run(&home, &config, self.json).await,
         }
     }
-}
-
-/// `BISEO_LOG` sets biseo's own level. Libraries stay at warnings, since below that they print tokens.
-fn start_logging(level: &str) {
-    let level = std::env::var("BISEO_LOG")
-        .ok()
-        .filter(|chosen| chosen.parse::<tracing::Level>().is_ok())
-        .unwrap_or(level.into());
-    // The audio library logs what biseo already says in plain words.
-    let filter = EnvFilter::new(format!("warn,symphonia=off,biseo={level}"));
-    let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    logger.with_ansi(colour).with_target(false).log_internal_errors(false).init();
 }

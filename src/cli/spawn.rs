@@ -13,7 +13,7 @@ use crate::pipeline::Request;
 
 pub async fn run(spawn: &Spawn, wait: bool, link: &Link, json: bool) -> Result<ExitCode> {
     // With no service to leave it to, this process sees the run through.
-    let stays = wait || matches!(link, Link::Alone { .. });
+    let stays = wait || matches!(link, Link::Within { .. });
     let request = if stays { Request::Do(spawn.call()) } else { Request::Start(spawn.call()) };
     let mut run = None;
     let mut heard = |reply: &Reply| {

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Config, Mistake};
 
+/// The folder of backups, beside the database.
+pub const BACKUPS: &str = "backups";
 /// macOS has the shorter limit on a socket's path, at 104 bytes.
 const LONGEST_SOCKET_PATH: usize = 100;
 
@@ -120,21 +122,42 @@ impl Home {
         self.0.join("attachments")
     }
 
+    pub fn backups(&self) -> PathBuf {
+        self.0.join(BACKUPS)
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.0.join("logs")
+    }
+
+    /// Whether the file of this name in a home gives access to an account.
+    pub fn is_login(name: &str) -> bool {
+        name.starts_with("google-login")
+    }
+
     pub fn terminal_history(&self) -> PathBuf {
         self.0.join("history")
     }
 
+    fn lock_file(&self) -> PathBuf {
+        self.0.join("biseo.lock")
+    }
+
+    /// It may have ended since.
+    pub fn last_holder(&self) -> Option<Holder> {
+        serde_json::from_slice(&fs::read(self.lock_file()).ok()?).ok()
+    }
+
     /// Takes the lock without waiting. A service also gets a path for its socket.
     pub fn lock(&self, as_service: bool) -> Result<HomeLock, LockError> {
-        let path = self.0.join("biseo.lock");
+        let path = self.lock_file();
         let failed = |error| LockError::Io(path.clone(), error);
         let mut file = File::options().create(true).append(true).open(&path).map_err(failed)?;
         match file.try_lock() {
             Ok(()) => {}
             Err(TryLockError::Error(error)) => return Err(failed(error)),
             Err(TryLockError::WouldBlock) => {
-                let holder = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
-                return Err(LockError::Held { home: self.0.clone(), holder });
+                return Err(LockError::Held { home: self.0.clone(), holder: self.last_holder() });
             }
         }
         let too_deep = as_service && self.0.join("biseo.sock").as_os_str().len() > LONGEST_SOCKET_PATH;

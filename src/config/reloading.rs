@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::Mistake;
+use super::{Mistake, save_privately};
 
 pub struct Reloading<T> {
     path: PathBuf,
@@ -45,19 +45,36 @@ impl<T> Reloading<T> {
         Ok(true)
     }
 
-    /// Differs after any edit.
     pub fn version(&self) -> String {
-        let mut files: Vec<PathBuf> =
-            self.path.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-        files.push(self.path.clone());
-        files.sort();
-        let known = files.iter().filter_map(|file| file.metadata().ok());
-        known
-            .map(|about| format!("{}:{}:{}.{};", about.ino(), about.len(), about.ctime(), about.ctime_nsec()))
-            .collect()
+        version(&self.path)
     }
 
     fn lock(&self) -> MutexGuard<'_, (Option<String>, Arc<T>)> {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Of a file, or of a folder and its files. It differs after any edit.
+pub fn version(path: &Path) -> String {
+    let mut files: Vec<PathBuf> =
+        path.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
+    files.push(path.to_owned());
+    files.sort();
+    let known = files.iter().filter_map(|file| file.metadata().ok());
+    known
+        .map(|about| format!("{}:{}:{}.{};", about.ino(), about.len(), about.ctime(), about.ctime_nsec()))
+        .collect()
+}
+
+/// Where the last version that worked is kept, so that a broken edit and a restart still leave biseo working.
+pub fn last_good(file: &Path) -> PathBuf {
+    let [stem, ending] = [file.file_stem(), file.extension()].map(|part| part.unwrap_or_default().display());
+    file.with_file_name(format!(".{stem}.last-good.{ending}"))
+}
+
+pub fn keep_as_last_good(file: &Path, text: &str) {
+    let copy = last_good(file);
+    if std::fs::read_to_string(&copy).unwrap_or_default() != text {
+        let _ = save_privately(&copy, text);
     }
 }

@@ -26,3 +26,10 @@ impl fmt::Debug for Secret {
         f.write_str("<secret>")
     }
 }
+
+/// Whether an environment variable's name says that its value is one.
+pub fn is_secret_variable(name: &str) -> bool {
+    ["KEY", "TOKEN", "SECRET", "PASS", "HEADER", "CREDENTIAL"]
+        .iter()
+        .any(|word| name.to_uppercase().contains(word))
+}

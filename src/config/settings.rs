@@ -33,6 +33,7 @@ pub struct Config {
     pub calendars: Vec<super::CalendarConfig>,
     pub things: Option<super::ThingsConfig>,
     pub web: WebConfig,
+    pub upkeep: super::UpkeepConfig,
     /// Without it, no model is ever called.
     pub claude: Option<ClaudeConfig>,
     pub channels: BTreeMap<String, super::ChannelPreset>,
@@ -146,7 +147,10 @@ pub struct MemoryConfig {
 
 impl Config {
     pub fn load(file: &Path) -> Result<Self, Mistake> {
-        let source = Source::read(file)?;
+        Self::parse(Source::read(file)?)
+    }
+
+    pub fn parse(source: Source) -> Result<Self, Mistake> {
         let mut config: Self = source.parse_toml()?;
         for channel in [&mut config.discord, &mut config.telegram] {
             channel.token.take_if(|token| token.expose().is_empty());
@@ -167,9 +171,14 @@ impl Config {
         self
     }
 
+    pub fn tokens(&self) -> impl Iterator<Item = (Platform, &Secret)> {
+        let channels = [(Platform::Telegram, &self.telegram), (Platform::Discord, &self.discord)];
+        channels.into_iter().filter_map(|(platform, channel)| Some((platform, channel.token.as_ref()?)))
+    }
+
     /// Without one, `biseo run` chats in the terminal.
     pub fn has_channel(&self) -> bool {
-        self.discord.token.is_some() || self.telegram.token.is_some() || self.imessage.is_some()
+        self.tokens().next().is_some() || self.imessage.is_some()
     }
 
     pub fn zone(&self) -> Tz {

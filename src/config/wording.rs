@@ -39,6 +39,10 @@ impl TryFrom<String> for Language {
 }
 
 impl Language {
+    pub fn code(self) -> &'static str {
+        self.file().0
+    }
+
     fn file(self) -> (&'static str, &'static str) {
         match self {
             Self::Korean => ("ko", include_str!("../../config/text/ko.ftl")),

@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
-use crate::channels::markup::plain;
+use crate::channels::markup::printed;
 use crate::config::{Home, Wording};
 use crate::routing::registry::Amendment;
 use crate::{actions, routing, say};
@@ -60,7 +60,9 @@ impl Import<'_> {
         let mut hooks = hooks::find(self.home, &folder.dir, &settings);
         for name in &self.hooks {
             let offer = hooks.iter_mut().filter_map(|hook| hook.offer.as_mut()).find(|it| it.name == *name);
-            let Some(offer) = offer else { bail!(plain(&say!(self.wording, "import-no-hook", name = name))) };
+            let Some(offer) = offer else {
+                bail!(printed(&say!(self.wording, "import-no-hook", name = name)))
+            };
             offer.on = true;
         }
         let agents = agents::find(self.home, &mut folder, &project.name, &settings, &mut registry)?;
@@ -76,7 +78,7 @@ impl Import<'_> {
 
     fn folder(&self) -> Result<Folder> {
         let refusal =
-            |message, dir: &Path| plain(&say!(self.wording, message, dir = dir.display().to_string()));
+            |message, dir: &Path| printed(&say!(self.wording, message, dir = dir.display().to_string()));
         let Some(mut dir) = self.dir.canonicalize().ok().filter(|dir| dir.is_dir()) else {
             bail!(refusal("import-no-folder", self.dir))
         };

@@ -6,7 +6,7 @@ use super::agents::Agent;
 use super::folder::Skipped;
 use super::hooks::Hook;
 use super::rivals::{Kind, Rival};
-use crate::channels::markup::plain;
+use crate::channels::markup::printed;
 use crate::config::{Markdown, Wording};
 use crate::memory::{Adopted, Fate, Page};
 use crate::routing::registry::Added;
@@ -26,7 +26,7 @@ pub struct Report {
 /// A sentence as a line of the terminal, this many steps in.
 macro_rules! row {
     ($depth:literal, $($message:tt)+) => {
-        format!("{}{}", "  ".repeat($depth), plain(&say!($($message)+)))
+        format!("{}{}", "  ".repeat($depth), printed(&say!($($message)+)))
     };
 }
 

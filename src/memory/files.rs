@@ -73,7 +73,12 @@ impl Memory {
     }
 }
 
+/// A link may lead to another page, but not to a file of another kind: whoever can write here could point one at a secret.
 pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
+    let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
+    if path.is_symlink() && path.canonicalize().is_ok_and(|real| ending(&real) != ending(path)) {
+        return Err(io::Error::other("it is a link to something that is not Markdown"));
+    }
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
         bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),

@@ -79,7 +79,7 @@ impl Pipeline {
             .await;
             self.load_roster().await.ok()
         };
-        join_all(self.world.configured_owners.iter().map(find)).await;
+        join_all(self.world.config.owners().iter().map(find)).await;
     }
 
     /// Queues something that biseo itself has to do or say.
@@ -92,6 +92,12 @@ impl Pipeline {
     ) -> Result<Option<EventId>> {
         let (now, caller) = (self.world.clock.now(), Caller::new(Who::Biseo, address.clone()));
         inbox::add(db, &NewEvent { key, caller, sent_at: now, body: Body::Call(call), root: None }, now)
+    }
+
+    /// At the home address, if there is one yet.
+    pub(super) fn raise_notice(&self, db: &Connection, key: String, markdown: String) -> Result<()> {
+        let reach = self.world.reach(db)?;
+        reach.home().map_or(Ok(()), |home| self.raise(db, key, home, Notice { markdown }.call()).map(drop))
     }
 
     fn admit(&self, db: &mut Connection, news: Vec<News>) -> Result<(Vec<Admission>, Receipts)> {
@@ -122,15 +128,9 @@ impl Pipeline {
             News::Arrival(arrival) => return self.admit_arrival(db, arrival, now, admitted),
             News::Moved { from, to } => chats::moved(db, &from, &to)?,
             News::Gap { platform, since } => {
-                if let Some(home) = self.world.reach(db)?.home() {
-                    let markdown = say!(
-                        wording,
-                        "gap",
-                        platform = platform.to_string(),
-                        since = wording.moment(since, now)
-                    );
-                    self.raise(db, format!("gap:{platform}:{since}"), home, Notice { markdown }.call())?;
-                }
+                let markdown =
+                    say!(wording, "gap", platform = platform.to_string(), since = wording.moment(since, now));
+                self.raise_notice(db, format!("gap:{platform}:{since}"), markdown)?;
             }
         }
         Ok(Admission::Stored)

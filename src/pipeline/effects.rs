@@ -8,6 +8,7 @@ use crate::actions::{Action, Notice};
 use crate::memory::Write;
 use crate::say;
 use crate::store::{self, effects, inbox};
+use crate::upkeep::daily;
 
 impl Pipeline {
     /// False if a file can't be written. Its writes keep their order and wait, and the owner is told once.
@@ -18,8 +19,10 @@ impl Pipeline {
         }
         let (memory, wording) = (&self.world.memory, &self.world.wording);
         let sweeps = pending.iter().any(|effect| effect.work == Write::Sweep);
-        if sweeps && let Err(error) = store::erasing::sweep(db) {
-            tracing::error!("forgotten words may stay in the database's files for now: {error:#}");
+        let sweep =
+            || daily::discard_backups(&self.world.home).map_err(Into::into).and(store::erasing::sweep(db));
+        if sweeps && let Err(error) = sweep() {
+            tracing::error!("forgotten words may stay in backups or the database's files for now: {error:#}");
             pending.retain(|effect| effect.work != Write::Sweep);
             swept = false;
         }

@@ -4,6 +4,7 @@
 
 mod admission;
 mod answer;
+mod deafness;
 mod delivery;
 mod dispatch;
 mod effects;
@@ -21,6 +22,7 @@ mod things;
 mod ticker;
 mod trips;
 mod turn;
+mod upkeep;
 mod web;
 
 use std::collections::HashSet;
@@ -86,7 +88,9 @@ impl Pipeline {
                 self.keep_up_with_things(),
                 self.find_direct_chats(),
                 self.keep_index(),
-                self.watch_files()
+                self.watch_files(),
+                self.keep_house(),
+                self.report_deafness()
             )
         };
         tokio::join!(stop.run_until_cancelled(waking), self.work(stop), self.deliver(stop));
@@ -120,6 +124,18 @@ impl Pipeline {
             changed.changed().await?;
         }
         Ok(())
+    }
+
+    /// Whether an agent is at work, or about to be.
+    pub async fn has_runs(self: &Arc<Self>) -> bool {
+        self.read(|_, db| agents::runs::open(db)).await.is_ok_and(|open| !open.is_empty())
+    }
+
+    /// Says something at the home address, once for each key.
+    pub async fn notify(self: &Arc<Self>, key: String, markdown: String) {
+        if let Err(error) = self.commit(|pipeline, db| pipeline.raise_notice(db, key, markdown)).await {
+            tracing::warn!("a notice for the owner could not be stored: {error:#}");
+        }
     }
 
     async fn load_roster(self: &Arc<Self>) -> Result<()> {

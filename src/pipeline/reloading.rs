@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::Pipeline;
-use crate::actions::{self, Action, Notice};
+use crate::actions;
 use crate::config::Reloading;
 use crate::say;
 
@@ -35,13 +35,23 @@ impl Pipeline {
     /// Whether it may have a new value.
     fn reload<T>(&self, db: &Connection, file: &Reloading<T>) -> Result<bool> {
         file.refresh().or_else(|mistake| {
-            tracing::warn!("{mistake}");
-            if let Some(home) = self.world.reach(db)?.home() {
-                let markdown = say!(self.world.wording, "file-mistake", mistake = mistake.to_string());
-                self.raise(db, format!("mistake:{}", file.version()), home, Notice { markdown }.call())?;
-                self.changed.send_replace(());
-            }
+            self.raise_mistake(db, &file.version(), &mistake.to_string())?;
+            self.changed.send_replace(());
             Ok(true)
         })
+    }
+
+    /// For a file that is watched elsewhere. The owner is told once of each `version`.
+    pub async fn report_mistake(self: &Arc<Self>, version: String, mistake: String) {
+        let _ = self.commit(move |pipeline, db| pipeline.raise_mistake(db, &version, &mistake)).await;
+    }
+
+    fn raise_mistake(&self, db: &Connection, version: &str, mistake: &str) -> Result<()> {
+        tracing::warn!("{mistake}. The last version that worked is in use");
+        self.raise_notice(
+            db,
+            format!("mistake:{version}"),
+            say!(self.world.wording, "file-mistake", mistake = mistake),
+        )
     }
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
+use tokio::time::timeout;
 
 use super::{CODE_LASTS, Pairing, Pipeline};
 use crate::actions::{self, Action, Context, Decide, Door};
@@ -16,6 +18,8 @@ use crate::chat::{
 use crate::say;
 use crate::store::inbox::{self, NewEvent};
 use crate::store::{self, chats, effects, outbox};
+
+const ANNOUNCE_PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,6 +35,8 @@ pub enum Request {
     Start(Call),
     /// An action that changes nothing, and so needs no event.
     Look(Call),
+    /// An action as if it were due at the home address. It ends when its reply has arrived there.
+    Announce(Call),
     /// Lets the search index catch up, however long that takes.
     Index,
     /// The answer to a `Question`.
@@ -70,6 +76,7 @@ impl Pipeline {
             Request::Ask { text, voice } => Body::Message(Message::local(text, voice.as_deref())),
             Request::Do(call) | Request::Start(call) => Body::Call(call),
             Request::Press(data) => Body::Press(data),
+            Request::Announce(call) => return self.announce(call).await,
             Request::Index => return self.catch_up_index().await.map(|()| Response::Done(Reply::default())),
             Request::Look(call) => {
                 let look = move |pipeline: &Self, db: &mut _| {
@@ -105,6 +112,36 @@ impl Pipeline {
             NewEvent { key: format!("cli:{}", store::random_name()), caller, sent_at: now, body, root: None };
         let id = self.commit(move |_, db| inbox::add(db, &event, now)?.context("its key was taken")).await?;
         self.see_through(id, &Address::local(Platform::Cli), to_the_end, responses).await
+    }
+
+    async fn announce(self: &Arc<Self>, call: Call) -> Result<Response> {
+        let raise = move |pipeline: &Self, db: &Connection| {
+            let Some(home) = pipeline.world.reach(db)?.home().cloned() else { return Ok(None) };
+            Ok(pipeline
+                .raise(db, format!("cli:{}", store::random_name()), &home, call)?
+                .zip(Some(home.platform)))
+        };
+        // The chat of an owner named in the config may not have been looked up yet.
+        if !self.world.config.owners().is_empty() {
+            let _ =
+                timeout(ANNOUNCE_PATIENCE, self.roster.subscribe().wait_for(|it| !it.chats.is_empty())).await;
+        }
+        let wording = &self.world.wording;
+        let Some((id, platform)) = self.commit(raise).await? else {
+            return Ok(Response::Failed(Reply::new(say!(wording, "announce-nobody"))));
+        };
+        let reply = |message| Reply::new(say!(wording, message, platform = platform.to_string()));
+        Ok(
+            match timeout(ANNOUNCE_PATIENCE, self.until(move |db| outbox::arrived(db, id)))
+                .await
+                .ok()
+                .transpose()?
+            {
+                Some(true) => Response::Done(reply("announce-sent")),
+                Some(false) => Response::Failed(reply("announce-refused")),
+                None => Response::Failed(reply("announce-waiting")),
+            },
+        )
     }
 
     /// Collects an event's replies at `at` for as long as somebody listens, and leaves the rest to the owner's chat.

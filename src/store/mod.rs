@@ -3,24 +3,26 @@
 pub mod chats;
 pub mod effects;
 pub mod erasing;
+mod file;
 pub mod inbox;
 mod json;
 pub mod outbox;
+pub mod pruning;
 pub mod state;
 pub mod tokens;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use rand::distr::{Alphanumeric, SampleString};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
-use rusqlite_migration::{M, Migrations};
 
+pub use file::{BEFORE_MIGRATION, TooNew, check, copy, peek};
 pub use json::Json;
 
-const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001_first.sql"))];
+use crate::config::BACKUPS;
 
 #[derive(Debug, Clone)]
 pub struct Store(Arc<Mutex<Connection>>);
@@ -28,7 +30,8 @@ pub struct Store(Arc<Mutex<Connection>>);
 impl Store {
     /// Blocks. The caller holds the home's lock.
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = connect(path).with_context(|| format!("can't open {}", path.display()))?;
+        let connection = file::connect(path, &path.with_file_name(BACKUPS), file::MIGRATIONS)
+            .with_context(|| format!("can't open {}", path.display()))?;
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
@@ -102,20 +105,4 @@ pub fn value<T: FromSql>(db: &Connection, sql: &str, params: impl Params) -> Res
 /// Runs a statement, and says whether it changed anything.
 pub fn change(db: &Connection, sql: &str, params: impl Params) -> Result<bool> {
     Ok(db.prepare_cached(sql)?.execute(params)? > 0)
-}
-
-fn connect(path: &Path) -> Result<Connection> {
-    let mut connection = Connection::open(path)?;
-    let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version > MIGRATIONS.len() as i64 {
-        bail!("it was written by a newer biseo (format {version}). Upgrade biseo; the file is untouched");
-    }
-    // `fullfsync` is what makes a commit durable on macOS.
-    connection.execute_batch(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;",
-    )?;
-    connection.pragma_update(None, "secure_delete", true)?;
-    connection.set_prepared_statement_cache_capacity(96);
-    Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
-    Ok(connection)
 }

@@ -251,6 +251,13 @@ pub fn open_before(
     rows(db, sql, (Json(&event.caller.address), since, event.id, until), letter)
 }
 
+/// Whether an event's replies all arrived. None until it has ended and each has had its answer.
+pub fn arrived(db: &Connection, event: EventId) -> Result<Option<bool>> {
+    let sql = "SELECT iif(min(ended_at IS NOT NULL AND outbox.state != 'pending'), min(outbox.state = 'sent'), NULL)
+               FROM inbox JOIN outbox ON event = inbox.id WHERE event = ?";
+    value(db, sql, [event])
+}
+
 pub fn count_pending(db: &Connection, platform: Platform) -> Result<u32> {
     let sql = "SELECT count(*) FROM outbox WHERE state = 'pending' AND address -> 'platform' = ?";
     Ok(value(db, sql, [Json(platform)])?.unwrap_or_default())

@@ -110,7 +110,7 @@ async fn what_is_said_of_a_person_gathers_once_on_the_page_that_is_there() {
     [완전히 지우기] [취소]
     > 네
     (edited) …
-    기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 백업은 제가 지울 수 없어요.
+    기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 직접 만드신 백업은 제가 지울 수 없어요. 매일 하는 백업은 새로 시작해요.
     ");
 }
 
@@ -170,7 +170,7 @@ async fn forgetting_asks_first_and_then_leaves_no_byte_in_the_home() {
 
     …
 
-    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or backups that you made. My daily backups start afresh.
     > /tasks
     No open tasks.
     > /recall ladder
@@ -249,7 +249,7 @@ async fn an_agent_reads_and_curates_but_only_the_owner_forgets() {
     > (presses Forget it for good)
     (edited) …
 
-    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or your backups.
+    Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or backups that you made. My daily backups start afresh.
     Nor can I reach Claude's transcripts. /clear starts a conversation that hasn't seen it.
     ");
 }

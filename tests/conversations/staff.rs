@@ -43,14 +43,14 @@ async fn agents_are_made_changed_and_deleted_from_the_command_line_with_no_model
     0 Created coder.
     1 There's already an agent named coder.
     1 An agent's name is up to 40 letters, digits, - and _.
-    1 Nothing was saved. ~/agents/coder.toml, line 31, `runtime.network`: only a container can have its network off. Set `engine`, or use `web = false`
-    1 Nothing was saved. ~/agents/coder.toml, line 26, `routing.channel`: config.toml had no [channels.nowhere] when biseo started
-    1 Nothing was saved. ~/agents/coder.toml, line 40, `permissions.actions`: biseo has no tool named undo
+    1 Nothing was saved. ~/agents/coder.toml, line 33, `runtime.network`: only a container can have its network off. Set `engine`, or use `web = false`
+    1 Nothing was saved. ~/agents/coder.toml, line 27, `routing.channel`: config.toml has no [channels.nowhere]
+    1 Nothing was saved. ~/agents/coder.toml, line 41, `permissions.actions`: biseo has no tool named undo
     0 Saved coder.
     0 Created writer.
     0 writer hasn't run yet.
     0 writer isn't working on anything.
-    1 Agents need Claude Code, and config.toml has no [claude].
+    1 Agents need Claude Code, and config.toml has no `[claude]`.
     0 Deleted coder. Its workspace is kept, and /undo brings it back.
     1 main is one of biseo's own, so it can be edited but not deleted.
     ");

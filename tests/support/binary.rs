@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use super::eventually;
 
-pub struct Installed(pub tempfile::TempDir);
+pub struct Installed(pub tempfile::TempDir, Vec<(String, String)>);
 
 #[derive(Debug)]
 pub struct Ran {
@@ -24,10 +24,16 @@ pub struct Service {
 
 impl Installed {
     pub fn with_config(config: &str) -> Self {
-        let installed = Self(tempfile::tempdir().unwrap());
+        let installed =
+            Self(tempfile::tempdir_in(std::env::temp_dir().canonicalize().unwrap()).unwrap(), Vec::new());
         fs::create_dir(installed.file("")).unwrap();
         fs::write(installed.file("config.toml"), config).unwrap();
         installed
+    }
+
+    /// A variable for every command from now on.
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.1.push((name.to_owned(), value.to_owned()));
     }
 
     /// A path in biseo's home.
@@ -42,6 +48,7 @@ impl Installed {
             .env_clear()
             .env("HOME", self.0.path())
             .env("TZ", "UTC")
+            .envs(self.1.iter().cloned())
             .current_dir(self.0.path());
         command
     }

@@ -15,6 +15,7 @@ pub mod podman;
 pub mod radicale;
 pub mod scene;
 pub mod speech;
+pub mod supervisor;
 pub mod telegram;
 pub mod things;
 

@@ -42,7 +42,7 @@ impl Container {
     ) -> Result<Command, Failure> {
         let Enclosure { engine, image, network, options, .. } = &self.settings;
         let failed = |error: std::io::Error| Failure::Other(format!("{}: {error}", engine.name()));
-        self.find_image(install).await?;
+        find_image(install, &self.settings).await?;
         let name = format!("biseo-{}", super::launch::uuid());
         let mut sweeper = program(install, "/bin/sh");
         sweeper
@@ -83,22 +83,22 @@ impl Container {
         run.args([image, "-c", include_str!("enter.sh"), "claude"]);
         Ok(run)
     }
+}
 
-    async fn find_image(&self, install: &Install) -> Result<(), Failure> {
-        let (engine, image) = (self.settings.engine.name(), &self.settings.image);
-        let why = match install::run(program(install, engine).args(["image", "inspect", image])).await {
-            Ok(found) if found.status.success() => return Ok(()),
-            Ok(found) => {
-                let said = String::from_utf8_lossy(&found.stderr);
-                format!("{engine} can't find the image {image}: {}", said.lines().last().unwrap_or_default())
-            }
-            Err(Failure::NotInstalled) => {
-                format!("this agent runs in a container, and {engine} is not on the PATH")
-            }
-            Err(_) => format!("{engine} does not answer"),
-        };
-        Err(Failure::Other(why).without(&[]))
-    }
+pub async fn find_image(install: &Install, settings: &Enclosure) -> Result<(), Failure> {
+    let (engine, image) = (settings.engine.name(), &settings.image);
+    let why = match install::run(program(install, engine).args(["image", "inspect", image])).await {
+        Ok(found) if found.status.success() => return Ok(()),
+        Ok(found) => {
+            let said = String::from_utf8_lossy(&found.stderr);
+            format!("{engine} can't find the image {image}: {}", said.lines().last().unwrap_or_default())
+        }
+        Err(Failure::NotInstalled) => {
+            format!("this agent runs in a container, and {engine} is not on the PATH")
+        }
+        Err(_) => format!("{engine} does not answer"),
+    };
+    Err(Failure::Other(why).without(&[]))
 }
 
 fn program(install: &Install, name: &str) -> Command {

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::process::Command;
 
 use super::{Failure, SessionId};
-use crate::config::Secret;
+use crate::config::{Secret, is_secret_variable};
 
 const INHERITED: &str = include_str!("inherited.txt");
 
@@ -72,12 +72,10 @@ impl Install {
 
     /// Values that must not appear in an error.
     pub(super) fn secrets(&self) -> impl Iterator<Item = String> {
-        let telling =
-            |name: &str| ["KEY", "TOKEN", "SECRET", "PASS", "HEADER"].iter().any(|s| name.contains(s));
         self.env
             .iter()
-            .filter(move |(name, _)| telling(&name.to_uppercase()))
-            .map(|(_, v)| v.expose().to_owned())
+            .filter(|(name, _)| is_secret_variable(name))
+            .map(|(_, value)| value.expose().to_owned())
     }
 
     pub(super) fn command(&self, wrapper: &[OsString]) -> Command {

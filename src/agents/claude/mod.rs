@@ -17,7 +17,7 @@ mod servers;
 mod tether;
 mod turn;
 
-pub use container::Container;
+pub use container::{Container, find_image};
 pub use event::{Answer, Ending, Question, RequestId, TurnEvent, Usage};
 pub use failure::Failure;
 pub use input::Input;

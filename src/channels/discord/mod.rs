@@ -6,6 +6,7 @@ mod arrivals;
 mod download;
 mod feed;
 mod gateway;
+mod identity;
 mod interactions;
 mod listener;
 mod logins;
@@ -35,6 +36,7 @@ use crate::chat::{
 };
 use crate::config::Secret;
 use crate::store::Store;
+pub(super) use identity::identify;
 
 /// Where the time in a Discord id starts, in Unix milliseconds.
 const EPOCH: i64 = 1_420_070_400_000;

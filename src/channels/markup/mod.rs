@@ -42,9 +42,14 @@ pub fn split(markdown: &str, dialect: Dialect) -> Vec<Chunk> {
         .collect()
 }
 
-/// The words alone, for a terminal or a log.
+/// The words alone.
 pub fn plain(markdown: &str) -> String {
     split(markdown, Dialect::Plain).into_iter().map(|chunk| chunk.plain).collect()
+}
+
+/// For a terminal or a log, where only its backticks show where a command ends.
+pub fn printed(markdown: &str) -> String {
+    split(markdown, Dialect::Plain).into_iter().map(|chunk| chunk.markup).collect()
 }
 
 /// Escaped HTML in one piece, for a page. Only a web address becomes a link.
@@ -55,11 +60,12 @@ pub fn html(markdown: &str) -> String {
 
 impl Dialect {
     fn render(self, styled: &Styled, range: Range<usize>) -> Chunk {
-        let plain = styled.plain(range.clone());
+        let plain = styled.plain(range.clone(), "");
         let markup = match self {
             Self::Discord => discord::render(styled, range),
             Self::Telegram => telegram::render(styled, range),
-            Self::IMessage | Self::Plain => plain.clone(),
+            Self::IMessage => plain.clone(),
+            Self::Plain => styled.plain(range, "`"),
         };
         Chunk { markup, plain }
     }

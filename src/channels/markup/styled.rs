@@ -115,12 +115,13 @@ impl Styled {
     }
 
     /// No formatting, and each link's address spelled out.
-    pub fn plain(&self, range: Range<usize>) -> String {
+    pub fn plain(&self, range: Range<usize>, around_code: &str) -> String {
         let mut out = String::new();
         for step in self.steps(range) {
             match step {
                 Step::Text(range) => out.push_str(&self.text[range]),
                 Step::Close(Mark::Link(url)) => out.extend([" (", url, ")"]),
+                Step::Open(Mark::Code) | Step::Close(Mark::Code) => out.push_str(around_code),
                 Step::Open(_) | Step::Close(_) => {}
             }
         }

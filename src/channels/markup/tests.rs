@@ -44,7 +44,7 @@ fn formatting_is_rendered_for_each_platform() {
     let reply = "# Plan\n- **a** *b* ~~c~~ `d<e`\n  - [f](https://example.com/?g=1&h=(2))\n> i\n>\n> j\nk\n```rust\nl < m\n```\nn";
     renders(
         Plain,
-        &[(reply, "Plan\n• a b c d<e\n  • f (https://example.com/?g=1&h=(2))\ni\n\nj\nk\nl < m\nn")],
+        &[(reply, "Plan\n• a b c `d<e`\n  • f (https://example.com/?g=1&h=(2))\ni\n\nj\nk\nl < m\nn")],
     );
     let discord = "**Plan**\n• **a** *b* ~~c~~ `d<e`\n  • [f](https://example.com/?g=1&h=%282%29)\n> i\n> \n> j\nk\n```rust\nl < m\n```\nn";
     renders(Discord, &[(reply, discord)]);

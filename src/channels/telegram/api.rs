@@ -45,6 +45,11 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// A malformed token is a 404.
+    pub fn is_wrong_token(&self) -> bool {
+        matches!(self, Self::Answered { code: 401 | 404, .. })
+    }
+
     pub fn says(&self, words: &str) -> bool {
         matches!(self, Self::Answered { description, .. } if description.to_lowercase().contains(words))
     }

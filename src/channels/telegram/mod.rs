@@ -4,6 +4,7 @@ mod albums;
 mod api;
 mod draft;
 mod hearing;
+mod identity;
 mod menu;
 mod poll;
 mod updates;
@@ -33,6 +34,7 @@ use crate::chat::{
 use crate::config::Secret;
 use crate::store::Store;
 use api::{Api, Failure};
+pub(super) use identity::identify;
 
 /// The largest file that Telegram hands to a bot.
 const LARGEST_FILE: u64 = 20 << 20;

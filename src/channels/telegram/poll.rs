@@ -131,8 +131,7 @@ impl Link<'_> {
     /// Waits for the next try, or returns the problem if no try can help.
     async fn failed(&mut self, failure: Failure) -> Result<(), Problem> {
         let (problem, least) = match failure {
-            // A malformed token is a 404.
-            Failure::Answered { code: 401 | 404, .. } => return Err(Problem::WrongToken),
+            _ if failure.is_wrong_token() => return Err(Problem::WrongToken),
             Failure::RateLimited(wait) => (Problem::Unreachable(failure.to_string()), wait),
             // One failure is usually a stale connection, or a clash with a poll that we abandoned.
             _ if !std::mem::replace(&mut self.failing, true) => return Ok(()),

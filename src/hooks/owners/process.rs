@@ -41,7 +41,7 @@ pub enum Trouble {
 }
 
 impl Trouble {
-    pub(super) fn explain(&self, hook: &Hook, wording: &Wording) -> String {
+    pub fn explain(&self, hook: &Hook, wording: &Wording) -> String {
         match self {
             Self::NotExecutable => say!(wording, "hook-not-executable"),
             Self::Crlf => say!(wording, "hook-crlf"),

@@ -21,7 +21,7 @@ CREATE TABLE inbox (
     grants TEXT NOT NULL,
     depth INTEGER NOT NULL,
     bounds TEXT,
-    root INTEGER REFERENCES inbox (id),
+    root INTEGER REFERENCES inbox (id) ON DELETE CASCADE,
     body TEXT NOT NULL,
     sent_at TEXT NOT NULL,
     received_at TEXT NOT NULL,
@@ -45,7 +45,7 @@ CREATE INDEX inbox_raised ON inbox (body ->> '$.call.action', body ->> '$.call.a
 CREATE TABLE outbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     -- Null only for the notice that stands in for lapsed replies.
-    event INTEGER REFERENCES inbox (id),
+    event INTEGER REFERENCES inbox (id) ON DELETE CASCADE,
     address TEXT NOT NULL,
     -- Random, so that an old button or nonce never means something in another database.
     token TEXT NOT NULL UNIQUE,
@@ -54,7 +54,7 @@ CREATE TABLE outbox (
     open INTEGER NOT NULL,
     reply_to TEXT,
     -- The reply whose message this one is added to, in place of a message of its own.
-    amends INTEGER REFERENCES outbox (id),
+    amends INTEGER REFERENCES outbox (id) ON DELETE SET NULL,
     -- 'returned' went back to the agent that called a tool; 'noted' is only for the chat's next turn.
     state TEXT NOT NULL CHECK (state IN ('pending', 'sent', 'lapsed', 'refused', 'returned', 'noted')),
     chunks_sent INTEGER NOT NULL DEFAULT 0,
@@ -68,7 +68,7 @@ CREATE INDEX outbox_amends ON outbox (amends) WHERE amends IS NOT NULL;
 
 -- The platform's message for each delivered chunk.
 CREATE TABLE deliveries (
-    reply INTEGER NOT NULL REFERENCES outbox (id),
+    reply INTEGER NOT NULL REFERENCES outbox (id) ON DELETE CASCADE,
     chunk INTEGER NOT NULL,
     message TEXT NOT NULL,
     PRIMARY KEY (reply, chunk)
@@ -141,7 +141,7 @@ CREATE TABLE due_times (
     -- The cron expression and zone that `due` was worked out from.
     timing TEXT NOT NULL,
     due TEXT NOT NULL,
-    last_event INTEGER REFERENCES inbox (id)
+    last_event INTEGER REFERENCES inbox (id) ON DELETE SET NULL
 ) STRICT;
 
 CREATE TABLE prompt_jobs (
@@ -168,10 +168,10 @@ CREATE INDEX sessions_address ON sessions (address, agent) WHERE address IS NOT 
 
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    event INTEGER NOT NULL REFERENCES inbox (id),
+    event INTEGER NOT NULL REFERENCES inbox (id) ON DELETE CASCADE,
     session INTEGER NOT NULL REFERENCES sessions (id),
     -- The run that asked for it, or the step before it in a chain.
-    parent INTEGER REFERENCES runs (id),
+    parent INTEGER REFERENCES runs (id) ON DELETE SET NULL,
     errand TEXT NOT NULL,
     attempts INTEGER NOT NULL DEFAULT 0,
     used_tool INTEGER NOT NULL DEFAULT 0,
@@ -198,10 +198,10 @@ CREATE INDEX runs_ended ON runs (ended_at);
 -- An approval, or an agent's question. It is answered once.
 CREATE TABLE questions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    run INTEGER NOT NULL REFERENCES runs (id),
+    run INTEGER NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
     verdict TEXT
 ) STRICT;
-CREATE INDEX questions_open ON questions (run) WHERE verdict IS NULL;
+CREATE INDEX questions_run ON questions (run);
 
 -- What the owner has allowed for good in one folder, as Claude Code's permission rules.
 CREATE TABLE allowances (folder TEXT NOT NULL, rule TEXT NOT NULL, PRIMARY KEY (folder, rule)) STRICT;

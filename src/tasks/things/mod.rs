@@ -75,8 +75,7 @@ pub struct Things {
 
 impl Things {
     pub fn new(config: &ThingsConfig, home: &Home, zone: chrono_tz::Tz, clock: Clock, store: Store) -> Self {
-        let database = Database::new(config.database.as_ref().map(|file| resolve(file, home.root())));
-        let (open, database) = (config.open.clone().into(), Arc::new(Mutex::new(database)));
+        let (open, database) = (config.open.clone().into(), Arc::new(Mutex::new(database(config, home))));
         Self { open, zone, clock, store, database, writing: Arc::default() }
     }
 
@@ -124,6 +123,18 @@ impl Things {
             tracing::error!("can't bring the tasks up to date with Things: {error:#}");
             troubled(Trouble::Slow)
         })
+    }
+}
+
+fn database(config: &ThingsConfig, home: &Home) -> Database {
+    Database::new(config.database.as_ref().map(|file| resolve(file, home.root())))
+}
+
+/// What would keep the two from staying in step. Blocks, and changes neither.
+pub fn check(config: &ThingsConfig, home: &Home) -> Option<Trouble> {
+    match database(config, home).snapshot(&[]) {
+        Ok(things) => things.token.is_none().then_some(Trouble::UrlsOff),
+        Err(why) => Some(Trouble::Unreadable(why.to_string())),
     }
 }
 

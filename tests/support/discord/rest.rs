@@ -146,6 +146,7 @@ impl World {
                 ok(json!({ "url": url, "shards": 1, "session_start_limit": limit }))
             }
             ("GET", ["users", "@me"]) => ok(user(BOT)),
+            ("GET", ["applications", "@me"]) => ok(json!({ "id": APPLICATION.to_string(), "name": "Biseo" })),
             ("POST", ["users", "@me", "channels"]) => {
                 self.check(Request::OpenDirect, body)?;
                 let person = number(&body["recipient_id"]).ok_or(INVALID)?;

@@ -38,6 +38,10 @@ pub fn call(
 ) -> Result<Value, Refusal> {
     let outcome = match method {
         "getme" => Ok(world.me()),
+        "getwebhookinfo" => {
+            let url = if world.webhook { "https://example.com/hook" } else { "" };
+            Ok(json!({ "url": url, "has_custom_certificate": false, "pending_update_count": 0 }))
+        }
         "sendmessage" => send(world, request),
         "sendphoto" => send_file(world, request, file, "photo", 10 << 20),
         "senddocument" => send_file(world, request, file, "document", 50 << 20),

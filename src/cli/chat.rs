@@ -1,0 +1,34 @@
+//! `biseo chat`: `biseo ask`, line after line, beside a running service or without one.
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use rustyline::DefaultEditor;
+use rustyline::error::ReadlineError;
+
+use super::link::{Link, in_words};
+use super::output::{print, tell};
+use crate::config::{Config, Home, Wording};
+use crate::pipeline::Request;
+use crate::say;
+
+pub async fn run(home: &Home, config: &Config) -> Result<ExitCode> {
+    let (mut editor, interactive) = (DefaultEditor::new()?, std::io::stdin().is_terminal());
+    let link = Link::open(home, config).await?;
+    if interactive {
+        tell(say!(Wording::new(config.language(), config.zone()), "chat-greeting"))?;
+    }
+    loop {
+        // The pipeline has threads of its own, so this one may wait here.
+        let text = match editor.readline(if interactive { "> " } else { "" }) {
+            Ok(line) if line.trim().is_empty() => continue,
+            Err(ReadlineError::Eof | ReadlineError::Interrupted) => return Ok(ExitCode::SUCCESS),
+            line => line?,
+        };
+        editor.add_history_entry(&text)?;
+        let (Ok(reply) | Err(reply)) = link.request(Request::Ask { text, voice: None }).await?;
+        let labels: Vec<String> = reply.buttons.iter().map(|button| format!("[{}]", button.label)).collect();
+        print(format!("{}\n{}", in_words(&reply), labels.join(" ")).trim_end())?;
+    }
+}

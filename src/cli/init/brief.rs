@@ -1,0 +1,89 @@
+//! What the brief draws on: a place and a calendar.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use chrono::{Days, Utc};
+
+use super::Setup;
+use crate::calendar::Calendars;
+use crate::channels::markup::printed;
+use crate::cli::output::tell;
+use crate::clock::Clock;
+use crate::config::{self, Config, with_setting};
+use crate::{feeds, say};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+impl Setup {
+    pub(super) async fn choose_place(&mut self, given: Option<String>) -> Result<()> {
+        let (questions, question) = (self.questions, say!(self.words, "init-place"));
+        if given.is_none() && (self.config.weather.place.is_some() || self.config.weather.latitude.is_some())
+        {
+            return Ok(());
+        }
+        let take = async |name: &str| {
+            let found = tokio::time::timeout(PATIENCE, feeds::find_place(&self.config.weather, name)).await;
+            let found = found
+                .map_err(Into::into)
+                .flatten()
+                .context(printed(&say!(self.words, "init-place-unreachable")))?;
+            let place = found.context(printed(&say!(self.words, "init-place-unknown", name = name)))?;
+            // Coordinates would win over the new name.
+            let mut text = self.with("weather.place", name)?.source.text().to_owned();
+            for key in ["weather.latitude", "weather.longitude"] {
+                text = with_setting(&text, key, None)?;
+            }
+            self.save(self.reading(&text)?)?;
+            let mut parts: Vec<String> =
+                [Some(place.name), place.region, place.country].into_iter().flatten().collect();
+            parts.dedup();
+            Ok(tell(say!(self.words, "init-place-set", name = parts.join(", ")))?)
+        };
+        questions.until_taken(given, || questions.text(&question, None), take).await.map(drop)
+    }
+
+    pub(super) async fn add_calendar(&mut self, given: Option<String>) -> Result<()> {
+        let (questions, question) = (self.questions, say!(self.words, "init-calendar"));
+        if given.is_none() {
+            if !self.config.calendars.is_empty() || questions.are_skipped() {
+                return Ok(());
+            }
+            tell(say!(self.words, "init-calendar-how"))?;
+        }
+        let take = async |address: &str| {
+            let path = config::resolve(Path::new(address), &std::env::current_dir()?);
+            let ics = toml::Value::from(if address.contains("://") {
+                address.to_owned()
+            } else {
+                path.display().to_string()
+            });
+            let text = self.config.source.text();
+            if text.contains(&format!("\nics = {ics}")) {
+                return Ok(());
+            }
+            let name = toml::Value::from(say!(
+                self.words,
+                "init-calendar-name",
+                number = self.config.calendars.len() + 1
+            ));
+            let config = self.reading(&format!("{text}\n[[calendars]]\nname = {name}\nics = {ics}\n"))?;
+            let events = self.events_in_last_calendar(config.clone()).await?;
+            self.save(config)?;
+            Ok(tell(format!("✓ {}", say!(self.words, "doctor-calendars", events = events)))?)
+        };
+        questions.until_taken(given, || questions.text(&question, None), take).await.map(drop)
+    }
+
+    async fn events_in_last_calendar(&self, mut config: Config) -> Result<usize> {
+        config.calendars = config.calendars.pop().into_iter().collect();
+        let today = Utc::now().with_timezone(&config.zone()).date_naive();
+        let calendars = Calendars::new(&self.home, &config, Clock::System, None);
+        let agenda = calendars.agenda(today, today + Days::new(7), PATIENCE).await;
+        match agenda.troubles.first() {
+            Some(trouble) => bail!(printed(&trouble.why.explain(&self.words).0)),
+            None => Ok(agenda.events.len()),
+        }
+    }
+}
