@@ -60,9 +60,13 @@ impl Rig {
         self.tool(process, "Bash", json!({ "command": command })).await
     }
 
-    /// A launch under a shell script, which has the CLI's command line as `$0` and `$@`.
-    fn under(&self, script: &str) -> Launch {
-        Launch { wrapper: ["/bin/sh", "-c", script].map(Into::into).into(), ..self.launch() }
+    /// Under a shell script, which has the CLI's command line as `$0` and `$@`.
+    async fn spawn_under(&self, script: &str, launch: Launch) -> Process {
+        let command = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/under");
+        let mut install = Install { command, ..self.install.clone() };
+        install.env.insert("SCRIPT".into(), script.to_owned().into());
+        install.env.insert("REAL_CLI".into(), self.install.command.display().to_string().into());
+        Process::spawn(&install, launch, self.clock.clone()).await.unwrap()
     }
 }
 

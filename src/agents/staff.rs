@@ -1,11 +1,11 @@
 //! All the agents. Biseo's own are built in, and a file of the same name in `agents/` replaces one.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Profile;
-use crate::config::{Mistake, Source};
+use crate::config::{Mistake, Source, save_privately};
 
 pub const MAIN: &str = "main";
 /// What a new agent's file starts as.
@@ -113,11 +113,7 @@ impl Staff {
         let file = Self::file(folder, name);
         let Some(text) = text else { return file.map_or(Ok(()), std::fs::remove_file) };
         std::fs::create_dir_all(folder)?;
-        let file = file.map_or_else(|| Ok(folder.join(format!("{name}.toml"))), std::fs::canonicalize)?;
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(folder))?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(file).map(drop)?)
+        save_privately(&file.unwrap_or_else(|| folder.join(format!("{name}.toml"))), text)
     }
 
     /// Where the folder and its files really are, since any of them may be a link.

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 use std::process::{ExitCode, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use axum::Router;
+use axum::http::Uri;
 use chrono::{Datelike, NaiveDate, TimeDelta};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
-use super::output::print;
+use super::output::{print, tell};
 use crate::calendar::login::{Account, Client, Consent};
 use crate::calendar::{Calendars, wording};
 use crate::channels::markup;
@@ -23,7 +24,6 @@ use crate::when::Span;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 const LOGIN_PATIENCE: Duration = Duration::from_secs(15 * 60);
-const LONGEST_REQUEST: u64 = 64 << 10;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  biseo agenda --from 2027-04-12 --to 2027-04-19")]
@@ -58,16 +58,10 @@ impl Agenda {
             });
             print(events.collect::<serde_json::Value>())?;
         } else if !agenda.events.is_empty() {
-            print(markup::printed(
-                &wording::by_day(&words, &agenda.events, from, calendars.len() > 1, now).join("\n"),
-            ))?;
+            tell(wording::by_day(&words, &agenda.events, from, calendars.len() > 1, now).join("\n"))?;
         } else if agenda.troubles.is_empty() {
             let message = if calendars.is_empty() { "calendar-none" } else { "agenda-empty" };
-            print(markup::printed(&say!(
-                words,
-                message,
-                days = wording::span(&words, Span::days(from, to, zone), now)
-            )))?;
+            tell(say!(words, message, days = wording::span(&words, Span::days(from, to, zone), now)))?;
         }
         for trouble in &agenda.troubles {
             eprintln!("biseo: {}", markup::printed(&trouble.explain(&words, now)));
@@ -138,14 +132,13 @@ async fn last_address(consent: &Consent, listener: TcpListener) -> Result<String
     std::thread::spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| pasting.send(line))
     });
+    let page = Router::new().fallback(async move |address: Uri| {
+        let _ = visiting.send(address.to_string());
+        "Close this page and go back to biseo."
+    });
+    tokio::spawn(axum::serve(listener, page).into_future());
     loop {
         let address = tokio::select! {
-            accepted = listener.accept() => {
-                // Browsers open spare connections and leave them silent.
-                let (stream, visiting) = (accepted?.0, visiting.clone());
-                tokio::spawn(async move { visiting.send(visit(stream).await?).ok() });
-                continue;
-            }
             Some(address) = visited.recv() => address,
             Some(line) = pasted.recv() => {
                 if !consent.ends_at(&line) {
@@ -153,19 +146,10 @@ async fn last_address(consent: &Consent, listener: TcpListener) -> Result<String
                 }
                 line
             }
+            else => bail!("can't listen for the browser"),
         };
         if consent.ends_at(&address) {
             return Ok(address);
         }
     }
-}
-
-/// Answers one request, and returns its path.
-async fn visit(mut stream: TcpStream) -> Option<String> {
-    let mut lines = BufReader::new((&mut stream).take(LONGEST_REQUEST)).lines();
-    let request = lines.next_line().await.ok()??;
-    while !lines.next_line().await.ok()??.is_empty() {}
-    let page = "HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\nClose this page and go back to biseo.";
-    let _ = stream.write_all(page.as_bytes()).await;
-    request.split(' ').nth(1).map(str::to_owned)
 }

@@ -1,11 +1,11 @@
 //! `biseo model`: lists, fetches and removes speech models.
 
-use std::io::{Write, stdout};
 use std::process::ExitCode;
 
 use indicatif::HumanBytes;
 use serde_json::json;
 
+use super::output::print;
 use crate::voice::{self, Entry, ModelError, Settings};
 
 #[derive(Debug, clap::Args)]
@@ -50,7 +50,7 @@ pub async fn run(args: Args, settings: Settings, json: bool) -> anyhow::Result<E
             false => format!("{name} is not on this machine."),
         },
     };
-    writeln!(stdout(), "{output}")?;
+    print(output)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,6 +1,5 @@
 //! `biseo transcribe`: speech to text for any number of files, with the model loaded once.
 
-use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -8,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 use tokio::sync::watch;
 
+use super::output::print;
 use crate::voice::{self, Heard, Request, Transcript, Voice, VoiceError};
 
 #[derive(Debug, clap::Args)]
@@ -44,14 +44,12 @@ pub async fn run(args: Args, settings: voice::Settings, json: bool) -> anyhow::R
             Ok(transcript) if json => {
                 let mut line = serde_json::to_value(transcript)?;
                 line["file"] = json!(file);
-                writeln!(stdout(), "{line}")?;
+                print(line)?;
             }
-            Err(error) if json => {
-                writeln!(stdout(), "{}", json!({ "file": file, "error": error.to_string() }))?
-            }
+            Err(error) if json => print(json!({ "file": file, "error": error.to_string() }))?,
             Ok(transcript) if transcript.text.is_empty() => eprintln!("{file}: I couldn't hear anything."),
-            Ok(transcript) if args.files.len() == 1 => writeln!(stdout(), "{}", transcript.text)?,
-            Ok(transcript) => writeln!(stdout(), "{file}: {}", transcript.text)?,
+            Ok(transcript) if args.files.len() == 1 => print(transcript.text)?,
+            Ok(transcript) => print(format!("{file}: {}", transcript.text))?,
             Err(error) => eprintln!("{file}: {error}"),
         }
     }

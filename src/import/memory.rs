@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::folder::{self, Folder, Why};
 use super::{Import, settings};
+use crate::agents::claude;
 use crate::memory::{Adopted, Adoption, Memory, Page};
 
 const LARGEST_PAGE: u64 = 4 << 20;
@@ -65,6 +66,6 @@ pub fn adopt(import: &Import<'_>, folder: &mut Folder, project: &str, apply: boo
 
 /// Where Claude Code's auto-memory keeps its notes on this folder.
 fn claudes_own(dir: &Path) -> Option<PathBuf> {
-    let dashed = folder::composed(dir).replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-    settings::claude_home()?.join("projects").join(dashed).join("memory").canonicalize().ok()
+    let name = claude::project_name(&folder::composed(dir));
+    settings::claude_home()?.join("projects").join(name).join("memory").canonicalize().ok()
 }

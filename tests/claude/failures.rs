@@ -58,13 +58,9 @@ async fn a_missing_program_folder_login_or_server_is_named() {
         Failure::NotInstalled
     );
     assert_eq!(version(&absent).await, Err(Failure::NotInstalled));
-    for launch in [
-        Launch { cwd: rig.work.join("absent"), ..rig.launch() },
-        Launch { wrapper: vec![rig.work.join("absent").into()], ..rig.launch() },
-    ] {
-        let failure = Process::spawn(&rig.install, launch, Clock::System).await.unwrap_err();
-        assert!(failure.to_string().contains("absent: No such file"), "{failure}");
-    }
+    let nowhere = Launch { cwd: rig.work.join("absent"), ..rig.launch() };
+    let refusal = Process::spawn(&rig.install, nowhere, Clock::System).await.unwrap_err();
+    assert!(refusal.to_string().contains("absent: No such file"), "{refusal}");
 
     // Bound and not listening, so that nothing else can take the port.
     let closed = tokio::net::TcpSocket::new_v4().unwrap();
@@ -102,7 +98,7 @@ async fn a_spent_budget_ends_the_run_and_is_counted() {
 async fn a_crash_is_reported_briefly_and_without_the_key() {
     let Some(rig) = Rig::start().await else { return };
     let noisy = r#"yes noise | head -c 70000000 | tr -d '\n'; yes | head -n 99999 >&2; echo "bad $ANTHROPIC_API_KEY" >&2; exit 3"#;
-    let mut process = rig.spawn(rig.under(noisy)).await;
+    let mut process = rig.spawn_under(noisy, rig.launch()).await;
     assert_eq!(
         failure(&mut process, "hi").await,
         Failure::Crashed("exit status: 3: y y bad <secret>".into())
@@ -127,7 +123,7 @@ async fn silence_is_a_hang_before_the_answer_during_it_and_at_the_start() {
     let Ending { result, usage } = as_hours_pass(&rig, &mut process).await;
     assert_eq!((result, usage.input_tokens), (Err(Failure::Hung), INPUT_TOKENS));
 
-    let mut process = rig.spawn(rig.under("sleep 600")).await;
+    let mut process = rig.spawn_under("sleep 600", rig.launch()).await;
     process.send(Input::text("start"));
     assert_eq!(as_hours_pass(&rig, &mut process).await.result, Err(Failure::Hung));
 }
@@ -200,7 +196,7 @@ async fn a_cli_that_ignores_a_stop_is_forced() {
     let Some(rig) = Rig::start().await else { return };
     rig.mock.on("think", [Step::hang()]);
     let deaf = r#"while IFS= read -r line; do case $line in *'"interrupt"'*) ;; *) printf '%s\n' "$line";; esac; done | "$0" "$@""#;
-    let mut process = rig.spawn(rig.under(deaf)).await;
+    let mut process = rig.spawn_under(deaf, rig.launch()).await;
     process.send(Input::text("think"));
     rig.mock.asked("think").await;
     process.interrupt();

@@ -39,7 +39,7 @@ async fn busy(rig: &Rig, notes: &Path) -> Process {
     rig.mock.on("work", commands.map(|command| Step::tool("Bash", json!({ "command": command }))));
     let noting =
         format!(r#"echo $(ps -o pgid= -p $$) >{notes}/tether; echo $$ >{notes}/cli; exec "$0" "$@""#);
-    let process = rig.spawn(Launch { allow: vec!["Bash".into()], ..rig.under(&noting) }).await;
+    let process = rig.spawn_under(&noting, Launch { allow: vec!["Bash".into()], ..rig.launch() }).await;
     process.send(Input::text("work"));
     process
 }
@@ -141,9 +141,12 @@ async fn in_either_shell_a_finished_command_keeps_its_status_and_leaves_only_wha
 async fn hundreds_of_runs_leave_nothing() {
     let Some(rig) = Rig::start().await else { return };
     // A stand-in for the CLI, which would take a minute to start this often.
-    let launch = rig.under("sleep 600 >/dev/null 2>&1 & echo $! >>left");
+    let script = "sleep 600 >/dev/null 2>&1 & echo $! >>left";
     for _ in 0..200 {
-        assert!(matches!(failure(&mut rig.spawn(launch.clone()).await, "hi").await, Failure::Crashed(_)));
+        assert!(matches!(
+            failure(&mut rig.spawn_under(script, rig.launch()).await, "hi").await,
+            Failure::Crashed(_)
+        ));
     }
     let left = std::fs::read_to_string(rig.work.join("left")).unwrap();
     assert_eq!(left.lines().count(), 200);

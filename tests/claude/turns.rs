@@ -185,8 +185,9 @@ async fn a_session_is_resumed_and_forked_with_new_instructions_and_each_turn_is_
     process.close().await;
 
     let pid = rig.work.join("pid");
-    let noting = rig.under(r#"echo $$ >pid; exec "$0" "$@""#);
-    let mut process = rig.spawn(Launch { session: Session::Resume(id.clone()), ..noting }).await;
+    let noting = r#"echo $$ >pid; exec "$0" "$@""#;
+    let mut process =
+        rig.spawn_under(noting, Launch { session: Session::Resume(id.clone()), ..rig.launch() }).await;
     same(usage(&mut process, "fig").await);
     orphans::kill(&pid);
     assert!(matches!(failure(&mut process, "grape").await, Failure::Crashed(_)));

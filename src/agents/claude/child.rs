@@ -37,21 +37,18 @@ impl Child {
         let mut servers = launch.mcp_config().to_string();
         if launch.container.is_some() {
             servers = super::container::SERVERS.to_owned();
-        } else if launch.wrapper.is_empty() && !launch.mcp_servers.is_empty() {
+        } else if !launch.mcp_servers.is_empty() {
             // Their tokens stay out of the process list.
             servers = tether.keep("servers.json", &servers).await.map_err(unprepared)?;
         }
         let mut command = match &launch.container {
             Some(container) => container.command(install, launch, &mut tether).await?,
-            None => install.command(&launch.wrapper),
+            None => install.command(),
         };
         command.args(launch.args(&servers)).current_dir(&launch.cwd);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         tether.tie(&mut command);
-        let mut process = command.spawn().map_err(|error| match launch.wrapper.first() {
-            Some(wrapper) => Failure::Other(format!("{}: {error}", wrapper.display())),
-            None => not_started(error),
-        })?;
+        let mut process = command.spawn().map_err(not_started)?;
 
         let (input, to_write) = mpsc::unbounded_channel();
         let (read, output) = mpsc::channel(64);

@@ -77,14 +77,14 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// Counts in an earlier part of the same turn.
-    pub fn absorb(&mut self, earlier: Self) {
-        self.input_tokens = self.input_tokens.saturating_add(earlier.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(earlier.output_tokens);
-        self.cached_tokens = self.cached_tokens.saturating_add(earlier.cached_tokens);
-        self.cost_usd += earlier.cost_usd;
+    /// Counts in another part of the same turn.
+    pub fn absorb(&mut self, part: Self) {
+        self.input_tokens = self.input_tokens.saturating_add(part.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(part.output_tokens);
+        self.cached_tokens = self.cached_tokens.saturating_add(part.cached_tokens);
+        self.cost_usd += part.cost_usd;
         if self.model.is_empty() {
-            self.model = earlier.model;
+            self.model = part.model;
         }
     }
 }

@@ -34,7 +34,7 @@ pub struct Install {
 }
 
 impl Install {
-    /// The child's whole environment. A wrapper that starts a container must pass on what it needs of it.
+    /// The child's whole environment.
     pub fn environment(&self) -> BTreeMap<OsString, OsString> {
         self.environment_from(std::env::vars_os())
     }
@@ -66,8 +66,7 @@ impl Install {
     pub fn transcript(&self, folder: &Path, session: &SessionId) -> Option<PathBuf> {
         let chosen = self.environment().contains_key(OsStr::new("CLAUDE_CONFIG_DIR"));
         let projects = self.claude_home()?.join(if chosen { "projects" } else { ".claude/projects" });
-        let dashed = folder.to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        Some(projects.join(dashed).join(format!("{}.jsonl", session.as_str())))
+        Some(projects.join(project_name(&folder.to_string_lossy())).join(format!("{session}.jsonl")))
     }
 
     /// Values that must not appear in an error.
@@ -78,23 +77,25 @@ impl Install {
             .map(|(_, value)| value.expose().to_owned())
     }
 
-    pub(super) fn command(&self, wrapper: &[OsString]) -> Command {
-        let mut command = Command::new(wrapper.first().map_or(self.command.as_os_str(), OsString::as_os_str));
-        if let Some((_, rest)) = wrapper.split_first() {
-            command.args(rest).arg(&self.command);
-        }
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.command);
         command.env_clear().envs(self.environment());
         command
     }
 
     async fn ask(&self, args: &[&str]) -> Result<Output, Failure> {
-        run(self.command(&[]).args(args)).await
+        run(self.command().args(args)).await
     }
 
     fn unexpected(&self, output: &Output) -> Failure {
         let said = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
         Failure::Crashed(said).without(&self.secrets().collect::<Vec<_>>())
     }
+}
+
+/// What the CLI calls the place where it keeps a folder's sessions and notes.
+pub fn project_name(folder: &str) -> String {
+    folder.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-")
 }
 
 /// Such as `2.1.358`.

@@ -1,6 +1,5 @@
 //! Everything that is fixed when a process starts, and how the CLI is told.
 
-use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -122,8 +121,6 @@ pub struct Launch {
     pub silence_limit: Duration,
     /// The same while a tool runs.
     pub tool_limit: Duration,
-    /// A command line to run the CLI under. With one, no file of the host's is needed.
-    pub wrapper: Vec<OsString>,
     pub container: Option<Container>,
     /// File tools are refused outside `cwd`, and every shell command asks.
     pub fenced: bool,
@@ -150,7 +147,6 @@ impl Launch {
             max_budget_usd: None,
             silence_limit: Duration::from_secs(5 * 60),
             tool_limit: Duration::from_secs(60 * 60),
-            wrapper: Vec::new(),
             container: None,
             fenced: false,
             careful: false,

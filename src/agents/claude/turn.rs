@@ -164,13 +164,9 @@ fn tokens(counts: &Value, names: [&str; 4]) -> Usage {
 }
 
 fn total(parts: impl Iterator<Item = Usage>, model: String) -> Usage {
-    parts.fold(Usage { model, ..Usage::default() }, |sum, part| Usage {
-        input_tokens: sum.input_tokens.saturating_add(part.input_tokens),
-        output_tokens: sum.output_tokens.saturating_add(part.output_tokens),
-        cached_tokens: sum.cached_tokens.saturating_add(part.cached_tokens),
-        cost_usd: sum.cost_usd + part.cost_usd,
-        model: sum.model,
-    })
+    let mut sum = Usage { model, ..Usage::default() };
+    parts.for_each(|part| sum.absorb(part));
+    sum
 }
 
 pub(super) fn text(value: &Value) -> &str {

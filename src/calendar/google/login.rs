@@ -1,7 +1,6 @@
 //! OAuth for an installed program, with PKCE (RFC 8252). The login is a file in the home, read at each request, so
 //! a running service needs no restart.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -17,7 +16,7 @@ use url::Url;
 use crate::calendar::Why;
 use crate::calendar::web::{Web, off_thread};
 use crate::clock::Clock;
-use crate::config::{Home, Secret};
+use crate::config::{Home, Secret, save_privately};
 use crate::store::random_name;
 
 const SCOPE: &str = "https://www.googleapis.com/auth/calendar.events";
@@ -91,17 +90,10 @@ impl Account {
         serde_json::from_slice(&bytes).map_err(|_| Why::NotLoggedIn)
     }
 
-    /// Replaces the file in one step. A temporary file is made with mode 0600.
     async fn save(&self, login: &Login) -> Result<(), Why> {
         let (file, json) = (self.file.clone(), serde_json::json!(login).to_string());
-        let write = move || {
-            let mut new = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-            new.write_all(json.as_bytes())?;
-            new.as_file().sync_all()?;
-            new.persist(&file).map(drop).map_err(std::io::Error::from)
-        };
-        off_thread(move || write().map_err(|error| Why::Unreadable(format!("can't save the login: {error}"))))
-            .await
+        let unsaved = |error| Why::Unreadable(format!("can't save the login: {error}"));
+        off_thread(move || save_privately(&file, &json).map_err(unsaved)).await
     }
 
     pub(super) async fn token(&self, web: &Web) -> Result<Secret, Why> {
