@@ -566,7 +566,7 @@ channel-deaf =
     { $state }
 channel-back = I can hear { $platform } again.
 config-waits = I'll take up your change to config.toml once the running work is done.
-backup-failed = Today's backup failed: { $why }. I'll keep trying. Is the disk full?
+backup-failed = Today's backup failed: { $why }. I'll keep trying.
 backup-made = Backed up to { $path }.
 backup-made-secret = Backed up to { $path }. It holds your tokens, so keep it as you would a password.
 backup-restored = Restored to { $path }. Stop biseo on the old machine, then run `biseo init` here.

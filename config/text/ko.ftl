@@ -564,7 +564,7 @@ channel-deaf =
     { $state }
 channel-back = { $platform } 연결이 돌아왔어요.
 config-waits = config.toml에서 바꾸신 내용은 진행 중인 작업이 끝나면 적용할게요.
-backup-failed = 오늘 백업에 실패했어요: { $why }. 계속 시도할게요. 디스크가 가득 찼나요?
+backup-failed = 오늘 백업에 실패했어요: { $why }. 계속 시도할게요.
 backup-made = 백업했어요: { $path }
 backup-made-secret = 백업했어요: { $path }. 토큰이 들어 있으니 비밀번호처럼 보관하세요.
 backup-restored = 복원했어요: { $path }. 예전 컴퓨터의 biseo를 끄고, 여기서 `biseo init`을 실행하세요.

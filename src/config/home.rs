@@ -132,7 +132,7 @@ impl Home {
 
     /// Whether the file of this name in a home gives access to an account.
     pub fn is_login(name: &str) -> bool {
-        name.starts_with("google-login")
+        name.starts_with("google-login") || name == ".mcp.json"
     }
 
     pub fn terminal_history(&self) -> PathBuf {

@@ -1,4 +1,4 @@
-//! The home as one `.tar.gz`. It takes no lock, so it can be made while the service runs.
+//! The home as one `.tar.gz`. It doesn't take the home's lock, so it can be made while the service runs.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -47,7 +47,16 @@ pub fn write(
     ensure!(!target.exists(), "{} is there already. Name a new file", target.display());
     let target = std::path::absolute(target)?;
     let unwritable = || format!("can't write {}", target.display());
-    let scratch = tempfile::Builder::new().prefix(".backup").tempdir_in(home.root())?;
+    // Otherwise a week with a drive unplugged would replace every backup with one that has no memory.
+    let memory = home.memory();
+    let is_elsewhere = memory != home.root().join("memory") || memory.is_symlink();
+    ensure!(
+        !is_elsewhere || memory.is_dir(),
+        "the memory folder {} isn't there. Connect its drive, or correct `memory.path`",
+        memory.display()
+    );
+    let _one_at_a_time = lock(home)?;
+    let scratch = tempfile::tempdir_in(home.backups())?;
 
     // The database goes first: Markdown that is ahead of it is harmless, and Markdown that is behind is a loss.
     let (database, mut files) = (scratch.path().join("biseo.db"), Vec::new());
@@ -65,6 +74,9 @@ pub fn write(
             // An agent can write here, and so could leave a link to a secret.
             "memory" => list(&name, &path, false, &mut files, &mut manifest)?,
             "attachments" if scope != Scope::Words => list(&name, &path, false, &mut files, &mut manifest)?,
+            _ if name.to_lowercase().ends_with(".ics") => {
+                list(&name, &path, true, &mut files, &mut manifest)?
+            }
             _ if !Home::is_login(&name) => {}
             _ if scope == Scope::WithTokens => files.push((name.into(), path)),
             _ => manifest.without.push(name),
@@ -98,6 +110,13 @@ pub fn write(
     new.as_file().sync_all().with_context(unwritable)?;
     new.persist_noclobber(&target).with_context(unwritable)?;
     Ok(manifest)
+}
+
+/// On the folder of backups, which also holds the scraps of one that is being made.
+pub(super) fn lock(home: &Home) -> std::io::Result<File> {
+    fs::create_dir_all(home.backups())?;
+    let folder = File::open(home.backups())?;
+    folder.lock().map(|()| folder)
 }
 
 /// What the home holds, by name, with memory wherever it has been moved to.

@@ -18,6 +18,15 @@ pub fn scrubbed(config: &str) -> Result<(String, Vec<String>)> {
         let removed = config.get_mut(section).and_then(|section| section.as_table_mut()?.remove(key));
         keys.extend(removed.map(|_| format!("{section}.{key}")));
     }
+    for (section, settings) in
+        config.iter_mut().filter_map(|(name, value)| Some((name, value.as_table_mut()?)))
+    {
+        settings.retain(|key, value| {
+            let is_secret = key.ends_with("_url") && has_login(value);
+            keys.extend(is_secret.then(|| format!("{section}.{key}")));
+            !is_secret
+        });
+    }
     if let Some(env) = config.get_mut("claude").and_then(|claude| claude.get_mut("env")?.as_table_mut()) {
         env.retain(|name, value| {
             let is_secret = is_secret_variable(name) || has_login(value);

@@ -113,3 +113,22 @@ async fn what_cannot_be_restored_whole_leaves_the_home_empty() {
     biseo: b can't be restored, and nothing was changed: it was written by a newer biseo (format 99). Upgrade biseo; the file is untouched
     ");
 }
+
+#[tokio::test]
+async fn what_the_config_points_at_is_backed_up_or_named() {
+    let config =
+        "language = 'en'\n[memory]\npath = '../vault'\n[voice]\nhub_url = 'http://me:hush-1@127.0.0.1:9'";
+    let biseo = Installed::with_config(config);
+    fs::write(biseo.file(".mcp.json"), "hush-2").unwrap();
+    fs::write(biseo.file("school.ics"), "sports day").unwrap();
+    let unplugged = biseo.run(&["backup", "b"]).await;
+    assert!(unplugged.code == Some(1) && unplugged.stderr.contains("vault isn't there"), "{unplugged:?}");
+
+    fs::create_dir(biseo.file("../vault")).unwrap();
+    let made = biseo.json(&["backup", "b"]).await;
+    assert_eq!(made["without"], serde_json::json!(["voice.hub_url", ".mcp.json"]));
+    let held = unpacked(&biseo.0.path().join("b"));
+    assert!(held.contains("sports day") && !held.contains("hush"));
+    biseo.run(&["backup", "--with-tokens", "all"]).await;
+    assert!(unpacked(&biseo.0.path().join("all")).contains("hush-2"));
+}

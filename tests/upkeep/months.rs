@@ -45,10 +45,11 @@ async fn a_backup_is_made_each_day_and_none_keeps_what_was_forgotten() {
     }
     assert!(!days(&scene).contains(&made[0]) && holding(&scene) == 2);
 
+    let cut_off = scene.write("backups/.tmpAbc123/biseo.db", "the safe is behind the piano");
     scene.say("/forget safe piano").await;
     scene.press("Forget it for good").await;
     minutes_pass_until(&scene, "a new backup", || !days(&scene).is_empty()).await;
-    assert_eq!(holding(&scene), 0);
+    assert_eq!((holding(&scene), cut_off.exists()), (0, false));
 }
 
 #[tokio::test]
@@ -65,10 +66,11 @@ async fn old_messages_and_files_are_pruned_and_what_the_owner_made_stays() {
         scene.say(text).await;
     }
     let (old, new) = (scene.write("attachments/old/a.pdf", ""), scene.write("attachments/new-0", ""));
-    File::open(old.parent().unwrap())
-        .unwrap()
-        .set_modified(SystemTime::now() - Duration::from_hours(91 * 24))
-        .unwrap();
+    let owners = scene.write(".backups/mine.tar.gz", "");
+    for file in [&old, &owners] {
+        let long_ago = SystemTime::now() - Duration::from_hours(91 * 24);
+        File::open(file.parent().unwrap()).unwrap().set_modified(long_ago).unwrap();
+    }
     scene.jump_to("2027-07-01 09:00");
     scene.settle().await;
     scene.say("/status").await;
@@ -82,6 +84,7 @@ async fn old_messages_and_files_are_pruned_and_what_the_owner_made_stays() {
     scene.settle().await;
     assert_eq!((scene.count("runs"), scene.count("outbox WHERE created_at < '2027-05'")), (0, 0));
     assert!(scene.count("inbox WHERE body LIKE '%/status%'") == 1 && fs::exists(new).unwrap());
+    assert!(owners.exists());
     assert_eq!(scene.count("pragma_foreign_key_check"), 0);
     assert!(
         scene.say("/tasks").await.contains("renew the lease")
