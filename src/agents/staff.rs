@@ -170,6 +170,13 @@ mod tests {
     }
 
     #[test]
+    fn an_agent_whose_link_leads_nowhere_is_left_out() {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink("unplugged/main.toml", folder.path().join("main.toml")).unwrap();
+        assert_eq!(Staff::load_what_works(folder.path()).get(MAIN), None);
+    }
+
+    #[test]
     fn a_mistake_names_its_line() {
         let mistakes = [
             "[runtime]\nengin = 'podman'",

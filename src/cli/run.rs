@@ -13,7 +13,7 @@ use super::signals::stop_signal;
 use super::{link, logging};
 use crate::agents::{MAIN, Staff};
 use crate::app::{self, App, Role};
-use crate::config::{self, COMMENTED_DEFAULTS, Config, Home, Mistake, offer_file};
+use crate::config::{self, COMMENTED_DEFAULTS, Config, Home, LockError, Mistake, offer_file};
 use crate::pipeline::CODE_LASTS;
 use crate::say;
 use crate::upkeep::restarts;
@@ -62,17 +62,21 @@ pub async fn run(args: Args, home: &Home) -> Result<ExitCode> {
 
 async fn serve_through_edits(home: &Home, stop: &CancellationToken, needs_channel: bool) -> Result<ExitCode> {
     let mut seen = config::version(&home.config());
-    let (mut config, mistake) = app::working_config(home)?;
+    let (mut config, mut mistake) = app::working_config(home)?;
+    // An edit that was made while biseo was stopped is on probation too.
+    let mut before = app::last_good_config(home)
+        .filter(|good| good.has_channel() && good.source.text() != config.source.text());
     if needs_channel && !config.has_channel() {
-        return Err(no_channel(&config).into());
+        let unserved = no_channel(&config);
+        (config, mistake) = (before.take().ok_or_else(|| unserved.clone())?, Some(unserved));
     }
-    let (mut complaint, mut before) = (mistake.map(|mistake| mistake.to_string()), None);
+    let mut complaint = mistake.map(|mistake| mistake.to_string());
     loop {
         let opened = Instant::now();
         match (serve(home, &config, &mut seen, complaint.take(), stop).await, before.take()) {
             (Ok(None), _) => break,
             (Ok(Some(edited)), _) => before = Some(std::mem::replace(&mut config, edited)),
-            (Err(error), Some(good)) if opened.elapsed() < PROBATION => {
+            (Err(error), Some(good)) if opened.elapsed() < PROBATION && !error.is::<LockError>() => {
                 let in_config = format!("{}: {error:#}", home.config().display());
                 (config, complaint) =
                     (good, Some(error.downcast_ref().map_or(in_config, Mistake::to_string)));

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -161,7 +161,9 @@ impl Home {
             }
         }
         let too_deep = as_service && self.0.join("biseo.sock").as_os_str().len() > LONGEST_SOCKET_PATH;
-        let socket_folder = too_deep.then(|| tempfile::tempdir_in("/tmp")).transpose().map_err(failed)?;
+        let private =
+            || tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o700)).tempdir_in("/tmp");
+        let socket_folder = too_deep.then(private).transpose().map_err(failed)?;
         let folder = socket_folder.as_ref().map_or(self.root(), |folder| folder.path());
         let holder =
             Holder { pid: std::process::id(), socket: as_service.then(|| folder.join("biseo.sock")) };

@@ -45,7 +45,7 @@ impl fmt::Debug for Source {
 }
 
 impl Source {
-    /// A file that isn't there reads as an empty one.
+    /// A file that isn't there reads as an empty one. A link that leads nowhere doesn't, or an agent would lose its limits.
     pub fn read(file: &Path) -> Result<Self, Mistake> {
         let mut text = String::new();
         let read =
@@ -58,6 +58,7 @@ impl Source {
                 "it isn't UTF-8. Save it as UTF-8".to_owned()
             }
             Err(error) if error.kind() != io::ErrorKind::NotFound => format!("can't read it: {error}"),
+            Err(_) if file.is_symlink() => "it is a link to a file that isn't there".to_owned(),
             _ => return Ok(Self { file: file.to_owned(), text }),
         };
         Err(Mistake { file: file.to_owned(), line: None, key: None, problem })

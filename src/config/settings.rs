@@ -241,7 +241,7 @@ fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Err
 }
 
 fn dollars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    let amount = f64::deserialize(deserializer).ok().filter(|amount| *amount >= 0.0);
+    let amount = f64::deserialize(deserializer).ok().filter(|amount| (0.0..f64::INFINITY).contains(amount));
     amount.ok_or_else(|| D::Error::custom("this should be a number of dollars, such as 5 or 2.5"))
 }
 

@@ -130,8 +130,8 @@ async fn an_edit_to_the_config_is_taken_up_and_a_broken_one_keeps_the_last_good(
         (String::new(), "no channel"),
         (good.replace("timezone", "timezon"), "no such key"),
     ];
-    for (text, words) in edits {
-        edit(&text);
+    for (text, words) in &edits {
+        edit(text);
         said.push(told(&*phone, words).await.replace(biseo.0.path().to_str().unwrap(), "~"));
         reply(&*phone, "/status", "Europe/Lisbon").await;
     }
@@ -145,9 +145,18 @@ async fn an_edit_to_the_config_is_taken_up_and_a_broken_one_keeps_the_last_good(
     ");
 
     assert_eq!(service.terminate().await, Some(0));
-    let _restarted = biseo.serve(&[]);
+    let mut restarted = biseo.serve(&[]);
     reply(&*phone, "/status", "Europe/Lisbon").await;
-    assert_eq!(phone.shown().iter().filter(|shown| shown.text.contains("no such key")).count(), 1);
+    let times = |words: &str| phone.shown().iter().filter(|shown| shown.text.contains(words)).count();
+    assert_eq!(times("no such key"), 1);
+
+    for (text, words) in &edits[..2] {
+        assert_eq!(restarted.terminate().await, Some(0));
+        edit(text);
+        restarted = biseo.spawn(&["run", "--service"], &[]);
+        eventually(words, || (times(words) == 2).then_some(())).await;
+        reply(&*phone, "/status", "Europe/Lisbon").await;
+    }
 }
 
 #[tokio::test]
