@@ -5,11 +5,8 @@ use std::path::{Path, PathBuf};
 use super::claude::{self, Container, Install, Instructions, Launch, Session, Tool};
 use super::profile::{Asks, Workspace};
 use super::{Errand, Halt, Kind, Profile, Staff, briefing, workspace};
-use crate::chat::{Access, Trust};
+use crate::chat::{Access, Enclosure, Trust};
 use crate::config::{self, ClaudeConfig, Home, Reloading};
-
-/// Reading doesn't ask, so the usual places for keys are closed.
-const KEYS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".config/gh", ".config/gcloud"];
 
 pub struct Brain {
     pub install: Install,
@@ -61,21 +58,22 @@ impl Brain {
             .map_err(|error| unusable(&folder, &error))
     }
 
-    /// The home folder that the CLI sees. A container's is its own, and guests have one apart from the owner's.
-    fn cli_home(&self, access: &Access) -> Result<PathBuf, Halt> {
-        match &access.container {
-            Some(it) => self.made(&format!(".state/{}{}", it.of, if access.guest { ".guests" } else { "" })),
-            None => Ok(self.install.claude_home().unwrap_or_default()),
-        }
+    /// A container's home folder. Guests have one apart from the owner's.
+    fn container_home(&self, container: &Enclosure, guest: bool) -> Result<PathBuf, Halt> {
+        self.made(&format!(".state/{}{}", container.of, if guest { ".guests" } else { "" }))
     }
 
     /// Lets a run fork a session that was kept on the other side of a container's wall.
     pub fn share_session(&self, id: &claude::SessionId, from: &Access, to: &Access) -> Result<(), Halt> {
-        let (from, to) = (self.cli_home(from)?, self.cli_home(to)?);
+        let own_folder = |access: &Access| match &access.container {
+            Some(container) => self.container_home(container, access.guest).map(|home| (home, ".claude")),
+            None => Ok(self.install.own_folder().unwrap_or_default()),
+        };
+        let (from, to) = (own_folder(from)?, own_folder(to)?);
         if from == to {
             Ok(())
         } else {
-            workspace::copy_session(id, &from, &to).map_err(|error| unusable(&to, &error))
+            workspace::copy_session(id, &from, &to).map_err(|error| unusable(&to.0, &error))
         }
     }
 
@@ -130,34 +128,31 @@ impl Brain {
     }
 
     fn confine(&self, launch: &mut Launch, errand: &Errand) -> Result<(), Halt> {
-        let (access, agents) = (&errand.access, Staff::real_paths(&self.home.agents()));
+        let (access, own) = (&errand.access, self.home.real_paths());
         (launch.builtins, launch.fenced) = (access.tools.clone(), access.guest);
         launch.careful = access.profile == Trust::Careful;
         (launch.allow, launch.deny) = (access.allow.clone(), access.deny.clone());
         // Rules don't bind a container's shell, and a guest is owed none of the home.
         let overlaps = |path: &Path| path.starts_with(&launch.cwd) || launch.cwd.starts_with(path);
-        let closed = agents.iter().map(PathBuf::as_path).chain([self.home.root()]);
-        if (access.guest || access.container.is_some()) && closed.into_iter().any(overlaps) {
-            let why = "a workspace for a container or for guests can't hold biseo's home or an agent's file";
+        if (access.guest || access.container.is_some()) && own.iter().any(|path| overlaps(path)) {
+            let why = "a workspace for a container or for guests can't hold biseo's home, or a file that it links to";
             return Err(Halt::Setup(why.to_owned()));
         }
         if let Some(settings) = access.container.clone() {
-            launch.container = Some(Container { settings, state: self.cli_home(access)? });
+            launch.container =
+                Some(Container { state: self.container_home(&settings, access.guest)?, settings });
             launch.allow.extend(access.sandbox.then(|| "Bash".to_owned()));
             return Ok(());
         }
         let memory = self.home.memory();
+        let vault = memory.canonicalize().unwrap_or_else(|_| memory.clone());
         // A project that lives in the vault can't be shut out of its own folder.
         let open =
-            (errand.may_recall() || (launch.cwd.starts_with(&memory) && !access.guest)).then_some(&*memory);
+            (errand.may_recall() || (launch.cwd.starts_with(&vault) && !access.guest)).then_some(&*memory);
         launch.deny.extend(claude::deny_all_but(self.home.root(), open.as_slice()));
-        if open.is_none() && !memory.starts_with(self.home.root()) {
-            launch.deny.extend(claude::deny_all_but(&memory, &[]));
-        }
-        // An agent's file may be a link into someone's workspace.
-        let linked = agents.iter().filter(|path| !path.starts_with(self.home.agents()));
-        launch.deny.extend(linked.flat_map(|path| claude::deny_all_but(path, &[])));
-        launch.deny.extend(KEYS.map(|folder| format!("Read(~/{folder}/**)")));
+        launch.closed = own.into_iter().chain(open.is_none().then_some(vault)).collect();
+        let elsewhere = launch.closed.iter().filter(|path| !path.starts_with(self.home.root()));
+        launch.deny.extend(elsewhere.flat_map(|path| claude::deny_all_but(path, &[])));
         launch.sandbox = access.sandbox;
         launch.extra_dirs = errand.folders.iter().filter(|folder| folder.is_dir()).cloned().collect();
         Ok(())

@@ -116,15 +116,6 @@ impl Staff {
         save_privately(&file.unwrap_or_else(|| folder.join(format!("{name}.toml"))), text)
     }
 
-    /// Where the folder and its files really are, since any of them may be a link.
-    pub fn real_paths(folder: &Path) -> Vec<PathBuf> {
-        files(folder)
-            .into_values()
-            .chain([folder.to_owned()])
-            .filter_map(|path| path.canonicalize().ok())
-            .collect()
-    }
-
     pub fn preset(name: &str) -> Option<&'static str> {
         PRESETS.iter().find(|(preset, _)| *preset == name).map(|(_, text)| *text)
     }

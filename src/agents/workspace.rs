@@ -60,13 +60,14 @@ pub fn receive(folder: &Path, file: &Path) -> io::Result<PathBuf> {
     copy_into(folder, &Path::new("received").join(batch), file)
 }
 
-/// Copies a session between two of Claude Code's own folders. One that isn't there is noticed when it is resumed.
-pub fn copy_session(id: &SessionId, from: &Path, to: &Path) -> io::Result<()> {
-    for project in from.join(".claude/projects").read_dir().into_iter().flatten().flatten() {
+/// Copies a session between two of Claude Code's own folders, each a home and the way from there. One that isn't there
+/// is noticed when it is resumed.
+pub fn copy_session(id: &SessionId, from: &(PathBuf, &str), to: &(PathBuf, &str)) -> io::Result<()> {
+    for project in from.0.join(from.1).join("projects").read_dir().into_iter().flatten().flatten() {
         if let Some(file) =
-            inside(from, &project.path().join(format!("{id}.jsonl"))).filter(|file| file.is_file())
+            inside(&from.0, &project.path().join(format!("{id}.jsonl"))).filter(|file| file.is_file())
         {
-            copy_into(to, &Path::new(".claude/projects").join(project.file_name()), &file)?;
+            copy_into(&to.0, &Path::new(to.1).join("projects").join(project.file_name()), &file)?;
         }
     }
     Ok(())

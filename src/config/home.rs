@@ -1,5 +1,6 @@
 //! The owner's folder, and the lock that gives it to one process.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
@@ -133,6 +134,16 @@ impl Home {
     /// Whether the file of this name in a home gives access to an account.
     pub fn is_login(name: &str) -> bool {
         name.starts_with("google-login") || name == ".mcp.json"
+    }
+
+    /// The home, and wherever its links lead: an owner may keep the config, an agent or a hook among their dotfiles.
+    /// Memory is not among them. Blocks.
+    pub fn real_paths(&self) -> BTreeSet<PathBuf> {
+        let folders = [self.0.clone(), self.agents(), self.hooks()];
+        let entries = folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+        let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
+        let links = links.map(|link| link.path()).filter(|link| *link != self.0.join("memory"));
+        links.filter_map(|link| link.canonicalize().ok()).chain([self.0.clone()]).collect()
     }
 
     pub fn terminal_history(&self) -> PathBuf {

@@ -94,6 +94,10 @@ async fn the_shell_sees_none_of_our_environment() {
     assert!(!seen.contains("BISEO_TEST_CLAUDE") && !seen.contains("CARGO"));
 }
 
+/// What appears in a home once an agent has started.
+const LATER: [&str; 6] =
+    ["biseo.db-wal", ".config.last-good.toml", "backups/daily", "logs/today", "attachments/0", "history"];
+
 /// Returns the home and a process that has been told to keep out of it.
 async fn beside_a_home(rig: &Rig, sandbox: bool) -> (PathBuf, Process) {
     let home = rig.mock.folder("owner/.biseo");
@@ -103,9 +107,12 @@ async fn beside_a_home(rig: &Rig, sandbox: bool) -> (PathBuf, Process) {
     write(home.join("memory/MEMORY.md"), "likes tea, unclassed");
     std::os::unix::fs::symlink(home.join("config.toml"), rig.work.join("link")).unwrap();
     let deny = deny_all_but(&home, &[&home.join("memory")]);
-    let process =
-        rig.spawn(Launch { deny, sandbox, extra_dirs: vec![home.join("memory")], ..rig.launch() }).await;
-    write(home.join("biseo.db-wal"), "classified");
+    let (closed, extra_dirs) = (vec![home.clone()], vec![home.join("memory")]);
+    let mut process = rig.spawn(Launch { deny, closed, sandbox, extra_dirs, ..rig.launch() }).await;
+    reply(&mut process, "hi").await;
+    for name in LATER {
+        write(home.join(name), "classified");
+    }
     (home, process)
 }
 
@@ -113,15 +120,9 @@ async fn beside_a_home(rig: &Rig, sandbox: bool) -> (PathBuf, Process) {
 async fn the_home_is_closed_but_for_its_memory() {
     let Some(rig) = Rig::start().await else { return };
     let (home, ref mut process) = beside_a_home(&rig, false).await;
-    for name in [
-        "config.toml",
-        "biseo.db-wal",
-        "hooks/greet",
-        "memory-old/note.md",
-        "old.d/note",
-        "lock",
-        "memory/../lock",
-    ] {
+    let earlier =
+        ["config.toml", "hooks/greet", "memory-old/note.md", "old.d/note", "lock", "memory/../lock"];
+    for name in earlier.into_iter().chain(LATER) {
         let file = home.join(name);
         assert!(rig.tool(process, "Read", json!({ "file_path": file })).await.contains("denied"), "{name}");
         assert!(rig.shell(process, &format!("cat {}", file.display())).await.contains("denied"), "{name}");
@@ -145,6 +146,35 @@ async fn the_home_is_closed_but_for_its_memory() {
 }
 
 #[tokio::test]
+async fn a_command_that_could_follow_a_link_to_a_secret_asks() {
+    let Some(rig) = Rig::start().await else { return };
+    let (_, ref mut process) = beside_a_home(&rig, false).await;
+    write(rig.work.join("notes"), "plain");
+    for command in ["cat link", "cat lin*", "head -n 1 l?nk", "grep -R class .", "cat ./link | sort"] {
+        let told = rig.shell(process, command).await;
+        assert!(told == ASKED || told.contains("denied"), "{command}: {told}");
+    }
+    assert_eq!(rig.shell(process, "cat notes").await, "plain");
+    std::fs::remove_file(rig.work.join("link")).unwrap();
+    assert_eq!(rig.shell(process, "cat no*").await, "plain");
+}
+
+#[tokio::test]
+async fn the_login_and_the_usual_keys_are_closed_wherever_the_cli_keeps_its_own() {
+    let Some(mut rig) = Rig::start().await else { return };
+    let own = rig.mock.folder("moved");
+    rig.set("CLAUDE_CONFIG_DIR", own.to_str().unwrap());
+    let keys =
+        [own.join(".credentials.json"), rig.mock.home().join(".netrc"), rig.mock.home().join(".ssh/id")];
+    let keys = keys.map(|key| write(key, "{}"));
+    let process = &mut rig.process().await;
+    for key in keys.iter().chain([&own.join(".claude.json")]) {
+        let told = rig.tool(process, "Read", json!({ "file_path": key })).await;
+        assert!(told.contains("denied"), "{key:?}: {told}");
+    }
+}
+
+#[tokio::test]
 async fn the_sandboxed_shell_runs_unasked_and_cannot_reach_the_home() {
     let Some(rig) = Rig::start().await else { return };
     if !sandbox_available().await {
@@ -152,7 +182,7 @@ async fn the_sandboxed_shell_runs_unasked_and_cannot_reach_the_home() {
     }
     let (home, ref mut process) = beside_a_home(&rig, true).await;
     let script = format!(
-        "touch made; cat lin*; cd {}; cat * */*; touch hooks/new agents new memory/new.md; echo >config.toml",
+        "touch made; cat lin*; cd {}; cat * */* .c*; touch hooks/new agents new memory/new.md; echo >config.toml",
         home.display()
     );
     write(rig.work.join("try.sh"), script);

@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
 use super::child::Child;
+use super::install::check_version;
 use super::launch::uuid;
 use super::process::Mailbox;
 use super::requests::{self, Handling, Reply};
@@ -201,6 +202,9 @@ impl Driver {
         if response["request_id"] == GREETING {
             if let Some(error) = response["error"].as_str() {
                 return self.kill(Failure::Other(error.to_owned())).await;
+            }
+            if let Err(too_old) = check_version(text(&body["claude_code_version"])) {
+                return self.kill(too_old).await;
             }
             let own = items(&body["commands"]).iter().filter(|command| command["builtin"] != true);
             self.life =

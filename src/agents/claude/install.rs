@@ -22,6 +22,12 @@ pub(super) const FIXED: [(&str, &str); 3] = [
     ("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1"),
 ];
 
+/// Reading doesn't ask, so the usual places for keys in a home folder are closed.
+const KEYS: &str =
+    ".ssh .aws .gnupg .kube .config/gh .config/gcloud .docker/config.json .netrc .git-credentials .npmrc";
+/// An older CLI ignores `client_composed`, and so reads out any file that a forward names after an `@`.
+const OLDEST_VERSION: &str = "2.1.248";
+
 const LONGEST_CHECK: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
@@ -62,10 +68,26 @@ impl Install {
         ["CLAUDE_CONFIG_DIR", "HOME"].iter().find_map(|name| env.remove(OsStr::new(name))).map(PathBuf::from)
     }
 
+    /// The CLI's own folder: [`Self::claude_home`], and the way from there.
+    pub fn own_folder(&self) -> Option<(PathBuf, &'static str)> {
+        let is_chosen = self.environment().contains_key(OsStr::new("CLAUDE_CONFIG_DIR"));
+        Some((self.claude_home()?, if is_chosen { "" } else { ".claude" }))
+    }
+
+    /// The owner's login, their MCP servers' tokens, and their other keys.
+    pub(super) fn keys(&self) -> Vec<PathBuf> {
+        let home =
+            self.environment().remove(OsStr::new("HOME")).map(PathBuf::from).or_else(std::env::home_dir);
+        let usual = home.iter().flat_map(|home| KEYS.split(' ').map(|name| home.join(name)));
+        let own = self
+            .own_folder()
+            .map(|(home, own)| [home.join(own).join(".credentials.json"), home.join(".claude.json")]);
+        usual.chain(own.into_iter().flatten()).collect()
+    }
+
     /// Where the CLI keeps a session that ran in `folder`.
     pub fn transcript(&self, folder: &Path, session: &SessionId) -> Option<PathBuf> {
-        let chosen = self.environment().contains_key(OsStr::new("CLAUDE_CONFIG_DIR"));
-        let projects = self.claude_home()?.join(if chosen { "projects" } else { ".claude/projects" });
+        let projects = self.own_folder().map(|(home, own)| home.join(own).join("projects"))?;
         Some(projects.join(project_name(&folder.to_string_lossy())).join(format!("{session}.jsonl")))
     }
 
@@ -102,9 +124,21 @@ pub fn project_name(folder: &str) -> String {
 pub async fn version(install: &Install) -> Result<String, Failure> {
     let output = install.ask(&["--version"]).await?;
     match String::from_utf8_lossy(&output.stdout).split_whitespace().next() {
-        Some(version) if output.status.success() => Ok(version.to_owned()),
+        Some(version) if output.status.success() => check_version(version).map(|()| version.to_owned()),
         _ => Err(install.unexpected(&output)),
     }
+}
+
+/// One that can't be read is let through.
+pub(super) fn check_version(version: &str) -> Result<(), Failure> {
+    let numbers =
+        |version: &str| version.split('.').map(|part| part.parse().ok()).collect::<Option<Vec<u32>>>();
+    if numbers(version).is_some_and(|found| Some(found) < numbers(OLDEST_VERSION)) {
+        return Err(Failure::Other(format!(
+            "version {version} is older than {OLDEST_VERSION}. Run `claude update`"
+        )));
+    }
+    Ok(())
 }
 
 /// Whether the CLI has a login or a key. Only a turn shows whether it is still accepted.
@@ -144,6 +178,13 @@ pub(super) fn not_started(error: io::Error) -> Failure {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_version_that_is_known_to_be_too_old_is_refused() {
+        let taken =
+            ["2.1.99", "1.9.300", "2.1.248", "2.10.0", "3.0.0-beta", ""].map(|it| check_version(it).is_ok());
+        assert_eq!(taken, [false, false, true, true, true, true]);
+    }
 
     #[test]
     fn only_listed_variables_are_inherited_and_the_owners_win() {

@@ -107,6 +107,8 @@ pub struct Launch {
     /// Permission rules. Reading needs none, nor does writing inside `cwd` and `extra_dirs`.
     pub allow: Vec<String>,
     pub deny: Vec<String>,
+    /// The real paths that `deny` keeps from being read, so that no link in the workspace gets round it.
+    pub closed: Vec<PathBuf>,
     pub extra_dirs: Vec<PathBuf>,
     /// The folder's own commands, CLAUDE.md and hooks. The user's plugins, hooks and servers are always off.
     pub project_settings: bool,
@@ -139,6 +141,7 @@ impl Launch {
             builtins: None,
             allow: Vec::new(),
             deny: Vec::new(),
+            closed: Vec::new(),
             extra_dirs: Vec::new(),
             project_settings: false,
             mcp_servers: Map::new(),
@@ -197,8 +200,7 @@ impl Launch {
         let open = self.extra_dirs.iter().chain([&self.cwd]).filter(|_| !self.careful);
         allow.extend(open.map(|dir| rules::write_inside(dir)));
         allow.extend(self.allow.iter().cloned());
-        let deny: Vec<&str> = self.deny.iter().map(String::as_str).chain([rules::LOGIN]).collect();
-        let mut settings = json!({ "permissions": { "allow": allow, "deny": deny } });
+        let mut settings = json!({ "permissions": { "allow": allow, "deny": self.deny } });
         if self.fenced {
             settings["permissions"]["ask"] = json!(["Bash"]);
         }
@@ -229,10 +231,15 @@ impl Launch {
 
     /// Instructions go down the pipe: an argument is limited in length, and every user can read it.
     pub(super) fn greeting(&self) -> Value {
-        match &self.instructions {
+        let mut greeting = match &self.instructions {
             Instructions::Append(text) => json!({ "subtype": "initialize", "appendSystemPrompt": text }),
             Instructions::Replace(text) => json!({ "subtype": "initialize", "systemPrompt": [text] }),
+        };
+        if !self.sandbox && !self.fenced && self.container.is_none() {
+            greeting["hooks"] =
+                json!({ "PreToolUse": [{ "matcher": "Bash", "hookCallbackIds": ["links"] }] });
         }
+        greeting
     }
 
     /// Values that must not appear in an error.

@@ -10,6 +10,7 @@ mod failure;
 mod input;
 mod install;
 mod launch;
+mod links;
 mod process;
 mod requests;
 mod rules;

@@ -1,6 +1,6 @@
 //! The handle on one running CLI.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -10,7 +10,7 @@ use tokio::task::JoinHandle;
 use super::child::Child;
 use super::driver::{Driver, Order};
 use super::requests::Reply;
-use super::{Failure, Input, Install, Launch, RequestId, TurnEvent};
+use super::{Failure, Input, Install, Launch, RequestId, TurnEvent, rules};
 use crate::clock::Clock;
 
 /// Dropping it ends the CLI and its shell commands.
@@ -29,6 +29,15 @@ impl Process {
         for folder in launch.extra_dirs.iter_mut().chain([&mut launch.cwd]) {
             let real = tokio::fs::canonicalize(&folder).await;
             *folder = real.map_err(|error| Failure::Other(format!("{}: {error}", folder.display())))?;
+        }
+        if launch.container.is_none() {
+            for key in install.keys() {
+                let real = tokio::fs::canonicalize(&key).await.unwrap_or_else(|_| key.clone());
+                launch
+                    .deny
+                    .extend(BTreeSet::from([&key, &real]).into_iter().map(|path| rules::reading(path)));
+                launch.closed.push(real);
+            }
         }
         let child = Child::start(install, &launch).await?;
         let secrets = install.secrets().chain(launch.secrets()).filter(|secret| secret.len() >= 6).collect();

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use super::turn::{items, text};
-use super::{Launch, Question, RequestId, TurnEvent, rules};
+use super::{Launch, Question, RequestId, TurnEvent, links, rules};
 
 const FILE_TOOLS: [&str; 6] = ["Read", "Grep", "Glob", "Write", "Edit", "NotebookEdit"];
 
@@ -30,6 +30,11 @@ pub(super) async fn handle(id: RequestId, request: &Value, launch: &Launch) -> H
     let (tool, input) = (text(&request["tool_name"]), &request["input"]);
     match text(&request["subtype"]) {
         "mcp_message" => serve(id, &request["message"], launch),
+        "hook_callback" if links::may_lead_astray(text(&input["tool_input"]["command"]), launch).await => {
+            let verdict = json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask" });
+            Handling::Respond(json!({ "hookSpecificOutput": verdict }))
+        }
+        "hook_callback" => Handling::Respond(json!({})),
         "can_use_tool" if tool == "AskUserQuestion" => {
             let question = |asked: &Value| Question {
                 text: text(&asked["question"]).to_owned(),

@@ -5,17 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-/// Reading doesn't ask, so the owner's login has to be named.
-pub(super) const LOGIN: &str = "Read(~/.claude/.credentials.json)";
+use crate::config::BACKUPS;
 
-/// Folders of biseo's home that must not be created by an agent either.
-const ALWAYS_CLOSED: [&str; 3] = ["agents", "hooks", "models"];
+/// What biseo makes in its home only when it is needed, which may be after an agent has started.
+const ALWAYS_CLOSED: [&str; 7] = ["agents", "attachments", BACKUPS, "history", "hooks", "logs", "models"];
 
 /// Deny rules for everything in `home` but the `open` folders, which may be given relative to it. Lists folders.
 ///
 /// Rules have no "except", so these name what is there now, and any file with a dot in its name that comes later.
-/// They bind the file tools, and the sandboxed shell. They don't bind an approved command or a project's hooks,
-/// and an unsandboxed `cat *` or `grep -R` follows, unasked, a link that is already in the workspace.
+/// They bind the file tools, and the sandboxed shell. They don't bind an approved command or a project's hooks.
 pub fn deny_all_but(home: &Path, open: &[&Path]) -> Vec<String> {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let inside = |path: &&Path| real(home).join(path.strip_prefix(home).unwrap_or(path));
@@ -46,6 +44,10 @@ fn close(path: &Path, expected: &[&str], open: &[PathBuf], closed: &mut BTreeSet
             close(&path.join(name), &[], open, closed);
         }
     }
+}
+
+pub(super) fn reading(path: &Path) -> String {
+    rule("Read", &pattern(path))
 }
 
 pub(super) fn write_inside(folder: &Path) -> String {
