@@ -1095,6 +1095,8 @@ agent-line = **{ $name }** · { $about }{ $running ->
     [0] {""}
    *[other] {" "}({ $running } running)
 }
+# For one of biseo's own agents, whose files are in English.
+agent-purpose = { $written }
 agent-here = You're talking to **{ $name }**.
 agent-alone = There is no other yet. `/handoff NAME` or `biseo agent create` makes one.
 agent-picked = **{ $name }** answers here from now on.

@@ -1074,6 +1074,21 @@ agent-line = **{ $name }** · { $about }{ $running ->
     [0] {""}
    *[other] {" "}({ $running }개 실행 중)
 }
+agent-purpose = { $name ->
+        [main] 나와 대화하고, 오래 걸리는 일은 다른 에이전트에게 맡겨요
+        [worker] 긴 작업이나 예약 작업 하나를 대화와 따로 처리해요
+        [project] 내 프로젝트에서 그 프로젝트의 명령으로 요청을 처리해요
+        [brain-dump] 브레인 덤프를 분류해요
+        [brief] comment 항목이 켜져 있으면 아침 브리핑에 의견 한 줄을 더해요
+        [memory-curator] 밤마다 기억을 정리해요
+        [router] 메시지에 똑같이 맞는 경로 중 하나를 골라요. 모델은 레지스트리에서 정해요
+        [calendar] 빈 시간을 찾고, 여러 일정을 한 번에 넣거나 옮겨요
+        [tasks] 할 일 여러 개를 한 번에 합치고, 날짜를 정하고, 끝내거나 지워요
+        [reflection] 며칠이나 몇 주의 메모와 할 일을 돌아보며 자주 나오는 것을 찾아요
+        [diary] 오늘 한 말로 일기를 써요
+        [reviewer] 지정한 폴더의 코드를 검토하고, 아무것도 바꾸지 않아요
+       *[other] { $written }
+    }
 agent-here = 지금은 **{ $name }** 에이전트와 대화 중이에요.
 agent-alone = 다른 에이전트는 아직 없어요. `/handoff 이름`이나 `biseo agent create`로 만들 수 있어요.
 agent-picked = 이제 여기서는 **{ $name }** 에이전트가 답해요.

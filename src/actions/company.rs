@@ -113,7 +113,7 @@ impl Action for PickAgent {
                 cx.wording,
                 "agent-line",
                 name = name,
-                about = &*shorten(&profile.purpose, 80),
+                about = &*shorten(&Staff::purpose(name, profile, cx.wording), 80),
                 running = 0
             ));
             buttons.push(Button::once(name.to_owned(), Self { text: name.to_owned() }.call()));

@@ -23,8 +23,9 @@ impl Action for ListAgents {
         staff.sort_by_key(|(name, _)| (name != agents::MAIN, Staff::preset(name).is_some()));
         let (mut lines, mut data) = (Vec::new(), Vec::new());
         for (name, found) in &staff {
-            let about =
-                found.as_ref().map_or_else(Mistake::to_string, |it| shorten(&it.purpose, 100).into_owned());
+            let about = found.as_ref().map_or_else(Mistake::to_string, |it| {
+                shorten(&Staff::purpose(name, it, cx.wording), 100).into_owned()
+            });
             let described = describe(cx, name, found)?;
             let running = described["running"].as_u64().unwrap_or_default() as usize;
             lines.push(say!(cx.wording, "agent-line", name = name, about = about, running = running));
@@ -39,7 +40,7 @@ fn describe(cx: &Context<'_>, name: &str, found: &Result<Profile, Mistake>) -> R
     let (home, profile) = (&cx.world.home, found.as_ref().ok());
     Ok(json!({
         "name": name,
-        "purpose": profile.map(|it| &it.purpose),
+        "purpose": profile.map(|it| Staff::purpose(name, it, cx.wording)),
         "model": profile.and_then(|it| it.model.as_ref()),
         "workspace": profile.map(|it| it.workspace.path.clone().unwrap_or_else(|| home.workspace(name))),
         "preset": Staff::preset(name).is_some(),

@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Profile;
-use crate::config::{Mistake, Source, save_privately};
+use crate::config::{Markdown, Mistake, Source, Wording, save_privately};
+use crate::say;
 
 pub const MAIN: &str = "main";
 /// What a new agent's file starts as.
@@ -120,6 +121,18 @@ impl Staff {
         PRESETS.iter().find(|(preset, _)| *preset == name).map(|(_, text)| *text)
     }
 
+    /// As plain text. A preset's is in the owner's language, until they write their own.
+    pub fn purpose(name: &str, profile: &Profile, wording: &Wording) -> String {
+        let shipped = Self::preset(name).and_then(|text| toml::from_str::<Profile>(text).ok());
+        let name = if shipped.is_some_and(|it| it.purpose == profile.purpose) { name } else { "" };
+        say!(
+            wording,
+            "agent-purpose",
+            name = Markdown(name.to_owned()),
+            written = Markdown(profile.purpose.clone())
+        )
+    }
+
     pub fn get(&self, name: &str) -> Option<&Profile> {
         self.0.get(&name.to_lowercase())
     }
@@ -158,6 +171,16 @@ mod tests {
             BLANK.lines().filter(|line| !line.starts_with("# ")).map(|line| line.trim_start_matches('#'));
         Profile::parse(&Source::of(Path::new(""), &lines.collect::<Vec<_>>().join("\n")), Path::new(""))
             .unwrap();
+    }
+
+    #[test]
+    fn every_presets_purpose_is_told_in_korean_unless_it_was_rewritten() {
+        let korean = Wording::new(crate::config::Language::Korean, chrono_tz::UTC);
+        for (name, profile) in Staff::load(Path::new("/nowhere")).unwrap().all() {
+            assert!(Staff::purpose(name, profile, &korean).ends_with('요'), "{name}");
+            let rewritten = Profile { purpose: "Mine *alone*".into(), ..profile.clone() };
+            assert_eq!(Staff::purpose(name, &rewritten, &korean), "Mine *alone*");
+        }
     }
 
     #[test]
