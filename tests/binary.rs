@@ -15,6 +15,15 @@ use crate::support::scene::{ALL, BOTH, Setup, fake};
 use crate::support::{eventually, speech};
 
 #[tokio::test]
+async fn a_chat_in_json_is_a_line_for_each_answer() {
+    let biseo = Installed::with_config("language = 'en'");
+    let ran = biseo.run_with_input(&["chat", "--json"], "/task order toner\n/tasks\n").await;
+    let lines: Vec<serde_json::Value> =
+        ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(lines.len() == 2 && lines[1][0]["title"] == "order toner", "{lines:?}");
+}
+
+#[tokio::test]
 async fn from_pairing_to_a_filed_voice_note_with_real_whisper() {
     let Some(model) = speech::model() else { return };
     for platform in BOTH {

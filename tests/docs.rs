@@ -140,6 +140,20 @@ fn every_biseo_line_is_one_that_the_parser_takes() {
 }
 
 #[test]
+fn every_command_has_an_example_in_its_help_that_the_parser_takes() {
+    let mut unseen = vec![cli::grammar()];
+    while let Some(command) = unseen.pop() {
+        let examples = commands(&command.get_after_help().map(ToString::to_string).unwrap_or_default());
+        if command.has_subcommands() {
+            unseen.extend(command.get_subcommands().cloned());
+        } else {
+            assert!(!examples.is_empty(), "{}", command.get_name());
+            examples.into_iter().for_each(|words| parse(words.unwrap()).unwrap());
+        }
+    }
+}
+
+#[test]
 fn every_relative_link_leads_to_a_file_and_a_heading() {
     check_all(50, |page| {
         let follow = |link: &String| {

@@ -20,8 +20,10 @@ use crate::pipeline::Request;
 #[derive(Subcommand)]
 pub enum Command {
     /// List the agents
+    #[command(after_help = "Example:\n  biseo agent list --json")]
     List,
     /// Print an agent's file
+    #[command(after_help = "Example:\n  biseo agent show main")]
     Show { name: String },
     /// Add an agent
     #[command(
@@ -33,24 +35,32 @@ pub enum Command {
         settings: Settings,
     },
     /// Change an agent by flags, or with none in $EDITOR
+    #[command(after_help = "Example:\n  biseo agent edit coder --model opus --set runtime.web=false")]
     Edit {
         name: String,
         #[command(flatten)]
         settings: Settings,
     },
     /// Copy an agent's file
+    #[command(after_help = "Example:\n  biseo agent clone worker researcher")]
     Clone { from: String, to: String },
     /// Say something to an agent; with no text, each line of stdin is a message
+    #[command(after_help = "Example:\n  biseo agent chat coder \"why does the cart test fail?\"")]
     Chat { name: String, text: Vec<String> },
     /// Show an agent's latest runs
+    #[command(after_help = "Example:\n  biseo agent activity coder")]
     Activity { name: String },
     /// Stop all that an agent is doing
+    #[command(after_help = "Example:\n  biseo agent stop coder")]
     Stop { name: String },
     /// Delete an agent's file, and keep its workspace
+    #[command(after_help = "Example:\n  biseo agent delete coder")]
     Delete { name: String },
     /// Do one harmless run, and show the permissions in force
+    #[command(after_help = "Example:\n  biseo agent check coder")]
     Check { name: String },
     /// Start a child run
+    #[command(after_help = "Example:\n  biseo agent spawn --agent reviewer --wait \"Review ~/code/shop\"")]
     Spawn {
         /// An agent or a project; by default, a general worker
         #[arg(long, value_name = "NAME")]
@@ -189,9 +199,13 @@ async fn chat(agent: &str, home: &Home, config: &Config, json: bool) -> Result<E
         tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await?.transpose()?
     {
         if !text.trim().is_empty() {
-            match link.request(Request::Do(ChatWith { agent: agent.to_owned(), text }.call())).await? {
-                Ok(reply) => show(&Ok(reply), json)?,
-                Err(reply) => (code, ()) = (ExitCode::FAILURE, eprintln!("{}", in_words(&reply))),
+            let answer = link.request(Request::Do(ChatWith { agent: agent.to_owned(), text }.call())).await?;
+            match &answer {
+                Err(reply) if !json => eprintln!("{}", in_words(reply)),
+                _ => show(&answer, json)?,
+            }
+            if answer.is_err() {
+                code = ExitCode::FAILURE;
             }
         }
     }

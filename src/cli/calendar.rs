@@ -73,6 +73,7 @@ impl Agenda {
 #[derive(Subcommand)]
 pub enum Command {
     /// Give biseo access to Google Calendar
+    #[command(after_help = "Example:\n  biseo calendar login --client ~/Downloads/client_secret.json")]
     Login {
         /// The JSON file of your "Desktop app" OAuth client; needed the first time
         #[arg(long, value_name = "FILE")]

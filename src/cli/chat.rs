@@ -9,12 +9,13 @@ use rustyline::error::ReadlineError;
 
 use super::link::{Link, in_words};
 use super::output::{print, tell};
+use super::requests::show;
 use crate::config::{Config, Home, Wording};
 use crate::pipeline::Request;
 use crate::say;
 
-pub async fn run(home: &Home, config: &Config) -> Result<ExitCode> {
-    let (mut editor, interactive) = (DefaultEditor::new()?, std::io::stdin().is_terminal());
+pub async fn run(home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
+    let (mut editor, interactive) = (DefaultEditor::new()?, !json && std::io::stdin().is_terminal());
     let link = Link::open(home, config).await?;
     if interactive {
         tell(say!(Wording::new(config.language(), config.zone()), "chat-greeting"))?;
@@ -27,7 +28,12 @@ pub async fn run(home: &Home, config: &Config) -> Result<ExitCode> {
             line => line?,
         };
         editor.add_history_entry(&text)?;
-        let (Ok(reply) | Err(reply)) = link.request(Request::Ask { text, voice: None }).await?;
+        let answer = link.request(Request::Ask { text, voice: None }).await?;
+        if json {
+            show(&answer, true)?;
+            continue;
+        }
+        let (Ok(reply) | Err(reply)) = answer;
         let labels: Vec<String> = reply.buttons.iter().map(|button| format!("[{}]", button.label)).collect();
         print(format!("{}\n{}", in_words(&reply), labels.join(" ")).trim_end())?;
     }

@@ -29,6 +29,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::app::{self, NoChannelLeft, voice_settings};
@@ -46,7 +47,7 @@ const EXAMPLES: &str = "Examples:
 Exit codes: 1 it failed, 2 the command line is wrong, 3 the service isn't running, 75 another biseo has this home, \
 78 the config is wrong.";
 
-/// A personal secretary on Discord and Telegram.
+/// A personal secretary on Discord, Telegram and iMessage.
 ///
 /// Everything it keeps is in $BISEO_HOME, by default ~/.biseo.
 #[derive(Parser)]
@@ -64,17 +65,21 @@ enum Command {
     /// Set biseo up, or change the set-up
     Init(Box<init::Args>),
     /// Serve every configured channel and the schedule; with no channel, chat in the terminal
+    #[command(after_help = "Example:\n  BISEO_LOG=debug biseo run")]
     Run(run::Args),
     /// Keep biseo running, under launchd or systemd
     #[command(subcommand)]
     Service(service::Command),
     /// Check everything that biseo depends on, and say how to fix what is wrong
+    #[command(after_help = "Example:\n  biseo doctor --fix")]
     Doctor(doctor::Args),
     /// Chat in the terminal, through the running service if there is one
+    #[command(after_help = "Examples:\n  biseo chat\n  biseo chat --json < messages.txt")]
     Chat,
     #[command(flatten)]
     Request(requests::Command),
     /// Print a one-time sign-in link for Mission Control
+    #[command(after_help = "Example:\n  biseo open")]
     Open,
     /// Make and revoke tokens for the HTTP gateway
     #[command(subcommand)]
@@ -93,6 +98,7 @@ enum Command {
     #[command(subcommand)]
     Agent(Box<agent::Command>),
     /// Turn recordings into text
+    #[command(after_help = "Example:\n  biseo transcribe note.m4a --name Doyun")]
     Transcribe(transcribe::Args),
     /// List, fetch or remove speech models
     Model(model::Args),
@@ -171,10 +177,14 @@ impl Cli {
         let home = home.configured(&config)?;
         match self.command {
             Command::Completions { .. } | Command::Run(_) => unreachable!("these have returned"),
+            Command::Init(_) if self.json => {
+                let why = "`init` talks to a person. `biseo doctor --json` tells a program how it went";
+                grammar().error(ErrorKind::ArgumentConflict, why).exit()
+            }
             Command::Init(args) => init::run(*args, &home).await,
             Command::Service(command) => command.run(&home, &config, self.json).await,
             Command::Doctor(args) => doctor::run(args, &home, &config, self.json).await,
-            Command::Chat => chat::run(&home, &config).await,
+            Command::Chat => chat::run(&home, &config, self.json).await,
             Command::Backup(backup) => backup.run(&home, &config, self.json),
             Command::Restore(restore) => restore.run(&home, self.json),
             Command::Request(command) => command.run(&home, &config, self.json).await,

@@ -17,13 +17,16 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// Show the models, and which of them are on this machine
+    #[command(after_help = "Example:\n  biseo model list --json")]
     List,
     /// Fetch and prepare a model, and print its path
+    #[command(after_help = "Example:\n  biseo model pull small")]
     Pull {
         /// A name from `biseo model list` [default: the configured model]
         name: Option<String>,
     },
     /// Delete a model from this machine
+    #[command(after_help = "Example:\n  biseo model remove small")]
     Remove { name: String },
 }
 

@@ -22,6 +22,7 @@ pub enum Project {
         name: Option<String>,
     },
     /// Show the registered projects
+    #[command(after_help = "Example:\n  biseo project list --json")]
     List,
 }
 

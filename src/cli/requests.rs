@@ -31,6 +31,9 @@ pub enum Command {
         voice: Option<PathBuf>,
     },
     /// Sort a brain dump and file it
+    #[command(
+        after_help = "Example:\n  biseo braindump --dry-run \"Call the garage tomorrow. Idea: a weekly newsletter\""
+    )]
     Braindump {
         /// `-` reads it from stdin
         #[arg(required = true)]
@@ -40,6 +43,7 @@ pub enum Command {
         dry_run: bool,
     },
     /// Search memory
+    #[command(after_help = "Example:\n  biseo recall locker code --limit 3")]
     Recall {
         /// `-` reads one query per line from stdin
         #[arg(required = true)]
@@ -48,10 +52,13 @@ pub enum Command {
         limit: Option<u32>,
     },
     /// List open tasks
+    #[command(after_help = "Example:\n  biseo tasks --json")]
     Tasks,
     /// Show how biseo and its channels are doing
+    #[command(after_help = "Example:\n  biseo status --json")]
     Status,
     /// Make a new one-time code for the running service
+    #[command(after_help = "Examples:\n  biseo pair\n  biseo pair --remove 123456")]
     Pair {
         /// Stop listening to someone who has paired
         #[arg(long, value_name = "USER_ID")]

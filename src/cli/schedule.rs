@@ -38,14 +38,19 @@ pub enum Command {
         in_brief: bool,
     },
     /// List the jobs
+    #[command(after_help = "Example:\n  biseo schedule list --json")]
     List,
     /// Run a job now, and print its result
+    #[command(after_help = "Example:\n  biseo schedule run news")]
     Run { name: String },
     /// Stop a job from running, and keep it
+    #[command(after_help = "Example:\n  biseo schedule pause news")]
     Pause { name: String },
     /// Let a paused job run again
+    #[command(after_help = "Example:\n  biseo schedule resume news")]
     Resume { name: String },
     /// Delete a job
+    #[command(after_help = "Example:\n  biseo schedule remove news")]
     Remove { name: String },
     /// Print the next runs of a cron expression
     #[command(after_help = "Example:\n  biseo schedule next \"0 9 * * 1-5\" --count 3")]

@@ -23,16 +23,22 @@ const EXIT_NOT_RUNNING: u8 = 3;
 #[derive(Subcommand)]
 pub enum Command {
     /// Start biseo now, at every boot or login, and after a crash
+    #[command(after_help = "Example:\n  biseo service install")]
     Install,
     /// Stop it and remove the service; your data stays
+    #[command(after_help = "Example:\n  biseo service uninstall")]
     Uninstall,
     /// Start it, or restart it
+    #[command(after_help = "Example:\n  biseo service start")]
     Start,
     /// Stop it until the next start, boot or login
+    #[command(after_help = "Example:\n  biseo service stop")]
     Stop,
     /// Say whether it is running; exits with 3 if not
+    #[command(after_help = "Example:\n  biseo service status || biseo service start")]
     Status,
     /// Show the end of its log
+    #[command(after_help = "Example:\n  biseo service logs -n 200 --follow")]
     Logs {
         /// How many lines
         #[arg(short = 'n', long, default_value_t = 50, value_name = "N")]

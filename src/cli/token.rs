@@ -31,8 +31,10 @@ pub enum Command {
         lasts: String,
     },
     /// List the tokens that still work
+    #[command(after_help = "Example:\n  biseo token list --json")]
     List,
     /// Stop a token from working
+    #[command(after_help = "Example:\n  biseo token revoke phone")]
     Revoke { name: String },
 }
 
