@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Profile;
-use crate::config::{Markdown, Mistake, Source, Wording, save_privately};
+use crate::config::{Markdown, Mistake, Source, Wording, entries, save_privately};
 use crate::say;
 
 pub const MAIN: &str = "main";
@@ -152,8 +152,8 @@ impl Staff {
 }
 
 fn files(folder: &Path) -> BTreeMap<String, PathBuf> {
-    let files = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path());
-    files
+    entries(folder)
+        .into_iter()
         .filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
         .map(|file| (file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase(), file))
         .filter(|(name, _)| !name.starts_with('.'))

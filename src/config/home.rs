@@ -131,19 +131,27 @@ impl Home {
         self.0.join("logs")
     }
 
-    /// Whether the file of this name in a home gives access to an account.
-    pub fn is_login(name: &str) -> bool {
-        name.starts_with("google-login") || name == ".mcp.json"
+    /// The files besides the config that give access to an account. Blocks.
+    pub fn logins(&self) -> Vec<PathBuf> {
+        let is_login = |name: &str| name.starts_with("google-login") || name == ".mcp.json";
+        let mut files = entries(&self.0);
+        files.retain(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(is_login));
+        files
     }
 
-    /// The home, and wherever its links lead: an owner may keep the config, an agent or a hook among their dotfiles.
+    /// The home, and where its files really are: an owner may link the config, an agent or a hook to their dotfiles.
     /// Memory is not among them. Blocks.
     pub fn real_paths(&self) -> BTreeSet<PathBuf> {
-        let folders = [self.0.clone(), self.agents(), self.hooks()];
-        let entries = folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        let links = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-        let links = links.map(|link| link.path()).filter(|link| *link != self.0.join("memory"));
-        links.filter_map(|link| link.canonicalize().ok()).chain([self.0.clone()]).collect()
+        let folders = [self.agents(), self.hooks(), self.attachments(), self.backups(), self.logs()];
+        let files = [self.agents(), self.hooks()].into_iter().flat_map(|folder| entries(&folder));
+        let all = files.chain(folders).chain(self.logins()).chain([
+            self.config(),
+            self.registry(),
+            self.database(),
+        ]);
+        let elsewhere =
+            all.filter_map(|path| path.canonicalize().ok()).filter(|real| !real.starts_with(&self.0));
+        elsewhere.chain([self.0.clone()]).collect()
     }
 
     pub fn terminal_history(&self) -> PathBuf {
@@ -182,6 +190,14 @@ impl Home {
         file.set_len(0).and_then(|()| file.write_all(&json)).map_err(failed)?;
         Ok(HomeLock { holder, _file: file, _socket_folder: socket_folder })
     }
+}
+
+/// What a folder holds, in order of name. One that can't be read holds nothing.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    paths.sort();
+    paths
 }
 
 /// Leaves a file of defaults for the owner to edit, unless there is one. Biseo works the same without it.

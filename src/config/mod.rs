@@ -18,7 +18,7 @@ mod wording;
 pub use calendars::{CalendarConfig, CalendarSource, hour_range, is_account_name};
 pub use editing::{save_privately, with_setting};
 pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
-pub use home::{BACKUPS, Holder, Home, HomeLock, LockError, offer_file, resolve};
+pub use home::{BACKUPS, Holder, Home, HomeLock, LockError, entries, offer_file, resolve};
 pub use imessage::IMessageConfig;
 pub use mistake::{Mistake, Source, nearest};
 pub use presets::{ChannelPreset, Senders};

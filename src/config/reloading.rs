@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Mistake, save_privately};
+use super::{Mistake, entries, save_privately};
 
 pub struct Reloading<T> {
     path: PathBuf,
@@ -56,10 +56,7 @@ impl<T> Reloading<T> {
 
 /// Of a file, or of a folder and its files. It differs after any edit.
 pub fn version(path: &Path) -> String {
-    let mut files: Vec<PathBuf> =
-        path.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-    files.push(path.to_owned());
-    files.sort();
+    let files = [vec![path.to_owned()], entries(path)].concat();
     let known = files.iter().filter_map(|file| file.metadata().ok());
     known
         .map(|about| format!("{}:{}:{}.{};", about.ino(), about.len(), about.ctime(), about.ctime_nsec()))

@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 
 use super::{Exam, Finding, Remedy, Status};
 use crate::agents::Staff;
-use crate::config::{Home, Markdown};
+use crate::config::Markdown;
 use crate::hooks::owners;
 use crate::routing::registry::{Registry, Target};
 use crate::tasks::things;
@@ -49,11 +49,7 @@ impl Exam {
     }
 
     fn modes(&self) -> Vec<Finding> {
-        let in_home = self.home.root().read_dir().into_iter().flatten().flatten();
-        let logins = in_home
-            .filter(|file| Home::is_login(&file.file_name().to_string_lossy()))
-            .map(|file| file.path());
-        let private = [self.home.root().to_owned(), self.home.config()].into_iter().chain(logins);
+        let private = [self.home.root().to_owned(), self.home.config()].into_iter().chain(self.home.logins());
         let open =
             private.filter(|path| path.metadata().is_ok_and(|about| about.mode() & 0o077 != 0)).map(|path| {
                 let text = say!(self.words, "doctor-mode-open", path = path.display().to_string());

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::WORDS;
 use super::folder::{self, composed, quoted};
 use super::settings::{Settings, USER, entries};
+use crate::config;
 
 const LARGEST_FILE: u64 = 256 << 10;
 /// How a job or a script may write the owner's home folder.
@@ -119,11 +120,10 @@ impl Search {
 }
 
 fn ending_in(folder: &Path, end: &str) -> Vec<PathBuf> {
-    let mut files: Vec<PathBuf> =
-        folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-    files.retain(|file| file.extension().is_some_and(|own| own == end));
-    files.sort();
-    files
+    config::entries(folder)
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|own| own == end))
+        .collect()
 }
 
 fn name(file: &Path) -> String {

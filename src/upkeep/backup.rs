@@ -68,6 +68,7 @@ pub fn write(
     if scope != Scope::WithTokens {
         (settings, manifest.without) = scrubbed(&settings)?;
     }
+    let logins = home.logins();
     for (name, path) in top_level(home)? {
         match name.as_str() {
             "registry.yaml" | "agents" | "hooks" => list(&name, &path, true, &mut files, &mut manifest)?,
@@ -77,7 +78,7 @@ pub fn write(
             _ if name.to_lowercase().ends_with(".ics") => {
                 list(&name, &path, true, &mut files, &mut manifest)?
             }
-            _ if !Home::is_login(&name) => {}
+            _ if !logins.contains(&path) => {}
             _ if scope == Scope::WithTokens => files.push((name.into(), path)),
             _ => manifest.without.push(name),
         }

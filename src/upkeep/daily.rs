@@ -1,5 +1,6 @@
 //! The day's chores on disk: a backup in the home, and letting go of old backups and attachments. Each blocks.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -8,7 +9,7 @@ use anyhow::Result;
 use chrono::{DateTime, NaiveDate, Utc};
 
 use super::backup::{self, Scope};
-use crate::config::{Home, Source};
+use crate::config::{Home, Source, entries};
 use crate::store::BEFORE_MIGRATION;
 
 const DAILY: &str = "daily-";
@@ -42,7 +43,7 @@ pub fn discard_backups(home: &Home) -> io::Result<()> {
 
 /// File times are the system's, so this goes by no other clock.
 pub fn discard_old_files(home: &Home, keep: Duration) -> io::Result<()> {
-    let attachments = starting_with(&home.attachments(), &[""]).into_iter().map(|path| (path, keep));
+    let attachments = entries(&home.attachments()).into_iter().map(|path| (path, keep));
     let unfinished = starting_with(&home.backups(), &[UNFINISHED]);
     for (path, keep) in attachments.chain(unfinished.into_iter().map(|path| (path, Duration::from_hours(24))))
     {
@@ -63,10 +64,6 @@ fn remove(path: PathBuf) -> io::Result<()> {
 
 /// In order of name.
 pub(super) fn starting_with(folder: &Path, starts: &[&str]) -> Vec<PathBuf> {
-    let all = folder.read_dir().into_iter().flatten().flatten();
-    let wanted =
-        all.filter(|entry| starts.iter().any(|start| entry.file_name().to_string_lossy().starts_with(start)));
-    let mut paths: Vec<PathBuf> = wanted.map(|entry| entry.path()).collect();
-    paths.sort();
-    paths
+    let is_wanted = |name: &OsStr| starts.iter().any(|start| name.to_string_lossy().starts_with(start));
+    entries(folder).into_iter().filter(|path| path.file_name().is_some_and(is_wanted)).collect()
 }

@@ -215,6 +215,27 @@ async fn an_agent_whose_workspace_holds_the_agents_files_cannot_edit_them() {
     assert!(claude.last_request().tool_results()[..3].iter().all(|told| told.contains("denied")));
 }
 
+#[tokio::test]
+async fn the_config_and_the_vault_stay_closed_behind_their_links() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.write("agents/narrow.toml", "[permissions]\nactions = []");
+    let (config, page) =
+        (scene.write("../dotfiles/biseo.toml", ""), scene.write("../vault/page.md", "walrus"));
+    std::fs::rename(scene.home.config(), &config).unwrap();
+    std::os::unix::fs::symlink(&config, scene.home.config()).unwrap();
+    std::os::unix::fs::symlink(page.parent().unwrap(), scene.home.memory()).unwrap();
+    let files = [config, page, scene.write("../letter.md", "Dear Orla")];
+    let reads = files.map(|file| Step::tool("Read", json!({ "file_path": file.canonicalize().unwrap() })));
+    claude.on("look around", reads.into_iter().chain([Step::say("Looked.")]));
+    scene.say("narrow, look around").await;
+    let told = claude.last_request().tool_results();
+    assert_eq!(
+        told.iter().map(|told| told.contains("denied")).collect::<Vec<_>>(),
+        [true, true, false],
+        "{told:?}"
+    );
+}
+
 /// A server that offers one tool, `click`.
 const SCREEN: &str = r#"while read -r line; do
 id=$(printf %s "$line" | sed -n 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/p'); [ -n "$id" ] || continue
