@@ -73,12 +73,18 @@ impl Memory {
     }
 }
 
-/// A link may lead to another page, but not to a file of another kind: whoever can write here could point one at a secret.
-pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
+/// A link may lead to another page, but not to a file of another kind: whoever can write here could point one at a
+/// secret, or at a script.
+fn check_link(path: &Path) -> io::Result<()> {
     let ending = |path: &Path| path.extension().map(|ending| ending.to_ascii_lowercase());
-    if path.is_symlink() && path.canonicalize().is_ok_and(|real| ending(&real) != ending(path)) {
+    if path.is_symlink() && !path.canonicalize().is_ok_and(|real| ending(&real) == ending(path)) {
         return Err(io::Error::other("it is a link to something that is not Markdown"));
     }
+    Ok(())
+}
+
+pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
+    check_link(path)?;
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
         bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),
@@ -89,6 +95,7 @@ pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
 pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io::Result<usize> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
+    check_link(path)?;
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
@@ -207,6 +214,16 @@ mod tests {
         assert_eq!(vault.read(Page::Notes), format!("{owners}{item}"));
         vault.apply(Write::Remove(Page::Notes, added.id));
         assert_eq!(vault.read(Page::Notes), owners);
+    }
+
+    #[test]
+    fn nothing_is_added_through_a_link_to_a_file_of_another_kind() {
+        let vault = Vault::new();
+        let (page, script) = (vault.file(Page::Index), vault.0.path().join("script.sh"));
+        std::os::unix::fs::symlink(&script, &page).unwrap();
+        assert!(append(&page, "", &entry("a").id, "a").is_err() && !script.exists());
+        fs::write(&script, "").unwrap();
+        assert!(append(&page, "", &entry("a").id, "a").is_err());
     }
 
     #[test]
