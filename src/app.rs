@@ -19,7 +19,7 @@ use crate::channels::terminal::Terminal;
 use crate::chat::{Channel, Health, Intake, Platform, Problem};
 use crate::clock::Clock;
 use crate::config::{
-    Config, Home, HomeLock, Mistake, Reloading, Source, Wording, keep_as_last_good, last_good,
+    Config, Home, HomeLock, Mistake, Reloading, Source, Wording, keep_as_last_good, last_good, resolve,
 };
 use crate::feeds::Feeds;
 use crate::memory::Memory;
@@ -199,9 +199,14 @@ pub fn working_config(home: &Home) -> Result<(Config, Option<Mistake>), Mistake>
 }
 
 pub fn voice_settings(home: &Home, config: &Config) -> Result<voice::Settings, Mistake> {
+    // Like any path in the config, a model's may start with `~` or in the home.
+    let locate = |written: &String| {
+        let file = Some(resolve(written.as_ref(), home.root())).filter(|file| file.is_file());
+        file.map_or_else(|| written.clone(), |file| file.to_string_lossy().into_owned())
+    };
     let settings = voice::Settings {
-        model: config.voice.model.clone(),
-        vad_model: config.voice.vad_model.clone(),
+        model: locate(&config.voice.model),
+        vad_model: locate(&config.voice.vad_model),
         languages: config.voice.languages.clone(),
         models_dir: home.models(),
         hub_url: config.voice.hub_url().map_err(|error| config.source.mistake_at("voice.hub_url", error))?,

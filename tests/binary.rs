@@ -15,6 +15,14 @@ use crate::support::scene::{ALL, BOTH, Setup, fake};
 use crate::support::{eventually, speech};
 
 #[tokio::test]
+async fn a_models_path_may_start_with_a_tilde_or_in_the_home() {
+    let biseo = Installed::with_config("[voice]\nmodel = '~/.biseo/mine.bin'\nvad_model = 'mine.bin'");
+    assert_eq!(biseo.run(&["tasks"]).await.code, Some(78));
+    std::fs::write(biseo.file("mine.bin"), "").unwrap();
+    assert_eq!(biseo.run(&["tasks"]).await.code, Some(0));
+}
+
+#[tokio::test]
 async fn a_chat_in_json_is_a_line_for_each_answer() {
     let biseo = Installed::with_config("language = 'en'");
     let ran = biseo.run_with_input(&["chat", "--json"], "/task order toner\n/tasks\n").await;
