@@ -81,8 +81,13 @@ async fn only_the_projects_hooks_and_the_named_servers_run() {
     let find = |names: &[String]| find_mcp_servers(names, &rig.work, &rig.install.claude_home().unwrap());
     assert!(find(&["absent".into()]).unwrap_err().to_string().contains("absent"));
     let mcp_servers = find(&["notes", "maps", "local"].map(String::from)).unwrap();
-    let mut process = rig.spawn(Launch { project_settings: true, mcp_servers, ..rig.launch() }).await;
+    let noting = r#"for word; do case $word in --mcp-config=*) printf %s "${word#*=}" >given;; esac; done; exec "$0" "$@""#;
+    let mut process =
+        rig.spawn_under(noting, Launch { project_settings: true, mcp_servers, ..rig.launch() }).await;
     reply(&mut process, "hi").await;
+    // Their tokens are neither in the process list nor left in a file.
+    let given = std::fs::read_to_string(rig.work.join("given")).unwrap();
+    assert!(given.ends_with("servers.json") && !Path::new(&given).exists(), "{given}");
     eventually("the servers to start", || (names().len() >= 4).then_some(())).await;
     assert_eq!(names(), ["local", "maps", "project-hook", "project-notes"]);
     assert!(rig.mock.last_request().text().contains("Always rhyme."));

@@ -17,6 +17,7 @@ use super::{Failure, Install, Launch};
 
 /// A line can echo an image or a PDF that a tool read.
 const LONGEST_LINE: u64 = 64 << 20;
+const SERVERS: &str = "servers.json";
 const STDERR_KEPT: usize = 16 << 10;
 /// How long the CLI gets for each way of leaving before the next, harder one.
 const GRACE: Duration = Duration::from_secs(3);
@@ -39,7 +40,7 @@ impl Child {
             servers = super::container::SERVERS.to_owned();
         } else if !launch.mcp_servers.is_empty() {
             // Their tokens stay out of the process list.
-            servers = tether.keep("servers.json", &servers).await.map_err(unprepared)?;
+            servers = tether.keep(SERVERS, &servers).await.map_err(unprepared)?;
         }
         let mut command = match &launch.container {
             Some(container) => container.command(install, launch, &mut tether).await?,
@@ -57,6 +58,13 @@ impl Child {
         let stderr =
             process.stderr.take().map(|stderr| AbortOnDropHandle::new(tokio::spawn(last_words(stderr))));
         Ok(Self { process, tether: Some(tether), input: Some(input), output, stderr })
+    }
+
+    /// Once the CLI has started, the file with its servers' tokens would only be there for an agent to read.
+    pub async fn forget_servers(&self) {
+        if let Some(tether) = &self.tether {
+            let _ = tokio::fs::remove_file(tether.path(SERVERS)).await;
+        }
     }
 
     /// Never waits. A child that can't be written to is noticed by `read`.

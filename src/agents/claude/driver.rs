@@ -206,6 +206,9 @@ impl Driver {
             if let Err(too_old) = check_version(text(&body["claude_code_version"])) {
                 return self.kill(too_old).await;
             }
+            if !self.launch.mcp_servers.is_empty() {
+                self.child.forget_servers().await;
+            }
             let own = items(&body["commands"]).iter().filter(|command| command["builtin"] != true);
             self.life =
                 Life::Ready { commands: own.map(|command| text(&command["name"]).to_owned()).collect() };
