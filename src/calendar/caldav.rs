@@ -210,6 +210,11 @@ impl Source for CalDav {
                 match (change, current, calendar.map(|calendar| Editor { calendar, slot, zone, now })) {
                     (Change::Move(span), Some(current), _) if current.span() == *span => return Ok(()),
                     (Change::Cancel, None, _) | (Change::Restore(_), Some(_), _) => return Ok(()),
+                    (_, _, Some(editor)) if editor.carries_later_ones() => {
+                        return Err(Why::unreadable(
+                            "changing this one would change the later ones. Use your calendar's app",
+                        ));
+                    }
                     (Change::Move(span), Some(_), Some(editor)) => {
                         Some(editor.move_to(*span).ok_or_else(gone)?)
                     }

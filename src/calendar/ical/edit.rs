@@ -63,6 +63,11 @@ pub struct Editor {
 }
 
 impl Editor {
+    /// Whether the occurrence's own entry is also what changed all the later ones.
+    pub fn carries_later_ones(&self) -> bool {
+        self.own(&self.calendar).is_some_and(Component::goes_on)
+    }
+
     /// None if there is no such event.
     pub fn move_to(mut self, span: Span) -> Option<Component> {
         let zones = Zones::of(&self.calendar, self.zone);

@@ -217,12 +217,9 @@ impl Series<'_> {
         let mut found: Vec<Occurrence<'_>> = edited.collect();
         let Some(master) = &self.master else { return Ok(found) };
 
-        let goes_on = |edit: &Entry<'_>| {
-            edit.component.get("RECURRENCE-ID").is_some_and(|id| id.parameter("RANGE").is_some())
-        };
         let onward: Vec<_> = edits
             .iter()
-            .filter(|(_, edit)| goes_on(edit))
+            .filter(|(_, edit)| edit.component.goes_on())
             .map(|(slot, edit)| (*slot, *edit, edit.start.local - master.local(*slot)))
             .collect();
         let reach =

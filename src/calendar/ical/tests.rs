@@ -63,6 +63,20 @@ fn the_owner_is_not_among_the_others_and_what_they_declined_is_left_out() {
 }
 
 #[test]
+fn an_edit_that_goes_on_is_told_from_one_that_stands_alone() {
+    let file = "BEGIN:VCALENDAR&BEGIN:VEVENT&DTSTART:20270301T010000Z&RRULE:FREQ=DAILY&END:VEVENT\
+        &BEGIN:VEVENT&RECURRENCE-ID:20270302T010000Z&DTSTART:20270302T020000Z&END:VEVENT\
+        &BEGIN:VEVENT&RECURRENCE-ID;RANGE=THISANDFUTURE:20270303T010000Z&DTSTART:20270303T020000Z&END:VEVENT&END:VCALENDAR";
+    let calendar = Component::parse(file.replace('&', "\n").as_bytes()).unwrap();
+    let carries = [2, 3, 4].map(|day| {
+        let now = format!("2027-03-0{day}T01:00:00Z").parse().unwrap();
+        super::edit::Editor { calendar: calendar.clone(), slot: Some(now), zone: Seoul, now }
+            .carries_later_ones()
+    });
+    assert_eq!(carries, [false, true, false]);
+}
+
+#[test]
 fn a_series_without_bounds_is_refused() {
     assert!(spring("", "DTSTART:20270301T000000Z&RRULE:FREQ=MINUTELY").is_err());
 }

@@ -105,6 +105,11 @@ impl Component {
         self.get(name).is_some_and(|property| property.value.trim().eq_ignore_ascii_case(value))
     }
 
+    /// Whether it is an edit to "this and all later ones".
+    pub fn goes_on(&self) -> bool {
+        self.get("RECURRENCE-ID").is_some_and(|id| id.parameter("RANGE").is_some())
+    }
+
     pub fn sequence(&self) -> u32 {
         self.text("SEQUENCE").and_then(|number| number.parse().ok()).unwrap_or(0)
     }
