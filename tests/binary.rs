@@ -229,3 +229,13 @@ async fn a_config_mistake_stops_the_start_and_says_where() {
     config.toml, line 1, `vioce`: there is no such key. Did you mean `voice`?
     "#);
 }
+
+#[tokio::test]
+async fn on_a_machine_in_utc_a_reminder_is_in_the_owners_zone_and_spelled_out() {
+    let biseo = Installed::with_config(&Setup::default().config(None));
+    let reply = biseo.run(&["ask", "/remind 2090-04-12 08:00 call Orla"]).await.stdout;
+    assert!(reply.contains("Apr 12") && reply.contains("8:00 am"), "{reply}");
+    let database = rusqlite::Connection::open(biseo.file("biseo.db")).unwrap();
+    let due: String = database.query_row("SELECT due FROM tasks", [], |row| row.get(0)).unwrap();
+    assert!(due.contains("2090-04-11T23:00:00Z"), "{due}");
+}

@@ -669,6 +669,9 @@ doctor-database-newer =
 doctor-database-damaged =
     Database: { $why }
     Stop biseo, move the home aside, and `biseo restore` the newest file that was in { $folder }. Then copy the old memory folder back.
+doctor-page-encoding =
+    I can't search or add to { $path }, since it isn't UTF-8.
+    Save it as UTF-8.
 doctor-folder-closed =
     I'm not allowed into { $path }.
     Check its permissions. On a Mac, add { $program } to Full Disk Access, in System Settings under Privacy & Security.

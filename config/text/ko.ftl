@@ -663,6 +663,9 @@ doctor-database-newer =
 doctor-database-damaged =
     데이터베이스: { $why }
     biseo를 끄고 홈 폴더를 옮겨 둔 뒤, { $folder }에 있던 가장 최근 파일을 `biseo restore`로 복원하세요. 그다음 예전 memory 폴더를 다시 복사하세요.
+doctor-page-encoding =
+    UTF-8이 아니라서 검색하거나 덧붙일 수 없는 파일이 있어요: { $path }
+    UTF-8로 다시 저장해 주세요.
 doctor-folder-closed =
     이 폴더를 열 권한이 없어요: { $path }
     권한을 확인해 주세요. Mac에서는 시스템 설정의 개인정보 보호 및 보안에서 전체 디스크 접근 권한에 추가하세요: { $program }

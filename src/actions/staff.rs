@@ -74,7 +74,9 @@ impl Action for ShowAgent {
         let Some(found) = Staff::survey(&folder).remove(&name) else { return Ok(unknown(cx, &name)) };
         let (mut data, source) = (describe(cx, &name, &found)?, Staff::source(&folder, &name)?);
         data["text"] = source.text().into();
-        Ok(Outcome::Done(Reply::new(super::approvals::fenced(source.text()).0).with_data(data)))
+        let shown = source.text().trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let mistake = found.err().map(|it| format!("\n{}", crate::config::escape(&it.to_string())));
+        Ok(Outcome::Done(Reply::new(super::approvals::fenced(&shown).0 + &mistake.unwrap_or_default()).with_data(data)))
     }
 }
 

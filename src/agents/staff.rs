@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Profile;
 use crate::config::{Markdown, Mistake, Source, Wording, entries, save_privately};
 use crate::say;
@@ -156,6 +158,8 @@ fn files(folder: &Path) -> BTreeMap<String, PathBuf> {
         .into_iter()
         .filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
         .map(|file| (file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase(), file))
+        // macOS may store Hangul decomposed.
+        .map(|(name, file)| (name.nfc().collect::<String>(), file))
         .filter(|(name, _)| !name.starts_with('.'))
         .collect()
 }

@@ -32,7 +32,9 @@ pub fn guides(folder: &Path, wanted: &Workspace) -> String {
     let mut guides = String::new();
     for (name, _) in names.iter().filter(|(_, wanted)| *wanted) {
         let file = inside(folder, name.as_ref()).filter(|file| file.is_file());
-        if let Some(guide) = file.and_then(|file| Source::read(&file).ok()) {
+        if let Some(guide) = file.and_then(|file| {
+            Source::read(&file).inspect_err(|mistake| tracing::warn!("left out {mistake}")).ok()
+        }) {
             let _ = write!(guides, "\n# {name}\n{}\n", shorten(guide.text(), LONGEST_GUIDE));
         }
     }

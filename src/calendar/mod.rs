@@ -5,7 +5,7 @@ mod copies;
 mod event;
 mod feed;
 mod google;
-mod ical;
+pub mod ical;
 mod planning;
 mod source;
 mod web;

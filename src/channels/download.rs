@@ -1,10 +1,23 @@
-//! Writes an attachment to disk as it streams in, within a size limit.
+//! Takes in what a platform sends, within a size limit: an answer, or an attachment as it streams to disk.
 
 use std::path::Path;
 
 use tokio::io::AsyncWriteExt;
 
 use crate::chat::DownloadError;
+
+const LARGEST_ANSWER: usize = 32 << 20;
+
+/// One that is too large is cut off, and so fails as JSON.
+pub async fn read_body(mut response: reqwest::Response) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() <= LARGEST_ANSWER
+        && let Some(bytes) = response.chunk().await?
+    {
+        body.extend_from_slice(&bytes);
+    }
+    Ok(body)
+}
 
 /// Saves the body of a successful response at `target`. No error holds the URL, which may hold a token.
 pub async fn save_body(

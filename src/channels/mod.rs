@@ -12,4 +12,4 @@ mod upload;
 
 pub use backoff::Backoff;
 pub use bot::{Bot, identify};
-pub use download::save_body;
+pub use download::{read_body, save_body};

@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use super::markup::{self, Dialect};
 use super::upload;
 use crate::chat::{
-    Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, Message, MessageId, News,
-    Platform, Post, Problem, Said, SendError, Upload, UserId,
+    Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, LONGEST_TEXT, Message,
+    MessageId, News, Platform, Post, Problem, Said, SendError, TOO_LONG, Upload, UserId,
 };
 
 use crate::store::random_name;
@@ -140,6 +140,11 @@ impl Channel for Terminal {
         loop {
             let line = match typed.recv().await {
                 Some(Ok(line)) if line.trim().is_empty() => continue,
+                Some(Ok(line)) if line.len() > LONGEST_TEXT => {
+                    eprintln!("{TOO_LONG}");
+                    anyone_there = true;
+                    continue;
+                }
                 Some(Ok(line)) => line,
                 Some(Err(ReadlineError::Interrupted)) => break self.interrupted.cancel(),
                 // Started with no input at all, as a service is, biseo goes on serving the CLI.

@@ -23,3 +23,7 @@ pub use health::{Health, Problem};
 pub use ids::{ChangeId, DumpId, EventId, QuestionId, ReplyId, RunId, SessionId, TaskId, TokenId};
 pub use intake::{Admission, Intake, News, NotStored, Offer, Roster, ServedChat};
 pub use reply::{Awaited, Button, File, Outcome, Reply};
+
+/// The most bytes in a message that no platform has limited, and the refusal of more.
+pub const LONGEST_TEXT: usize = 256 << 10;
+pub const TOO_LONG: &str = "the text is longer than 256 KiB. Send it in parts";

@@ -7,6 +7,7 @@ use clap::Subcommand;
 use serde_json::{Value, json};
 
 use super::output::print;
+use super::requests::text_from;
 use crate::channels::markup;
 use crate::chat::{Hooked, Verdict};
 use crate::clock::Clock;
@@ -33,7 +34,7 @@ pub enum Command {
 impl Command {
     pub async fn run(self, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
         let Self::Test { text, stop } = self;
-        let (text, hooks) = (text.join(" "), owners::list(&home.hooks()));
+        let (text, hooks) = (text_from(&text)?, owners::list(&home.hooks()));
         let wording = Wording::new(config.language(), config.zone());
         let about = About { platform: "cli".to_owned(), test: true, ..About::default() };
         let mut round = Round::new(home, &Clock::System, &wording, about);

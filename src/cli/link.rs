@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tokio::io::{AsyncBufReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -28,6 +28,8 @@ use crate::web::Web;
 
 /// How long to wait for another command to finish, or for a service to open its socket.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// Bytes. An agent's whole file fits, however much of it JSON escapes.
+const LONGEST_ORDER: u64 = 8 << 20;
 
 /// What a command can ask of the process that has the lock.
 #[derive(Serialize, Deserialize)]
@@ -223,9 +225,13 @@ pub fn serve(app: &App) -> Result<Socket> {
 /// One request to a connection. The pipeline notices when the caller hangs up.
 async fn answer(stream: UnixStream, web: Arc<Web>) -> Result<()> {
     let (reading, mut writing) = stream.into_split();
-    let mut lines = BufReader::new(reading).lines();
+    let mut lines = BufReader::new(reading.take(LONGEST_ORDER)).lines();
     let Some(line) = lines.next_line().await? else { return Ok(()) };
-    let mut responses = start(&web, serde_json::from_str(&line)?);
+    let Ok(order) = serde_json::from_str(&line) else {
+        let why = "the request is over 8 MiB, or from another version of biseo. After an upgrade, restart the service";
+        return write_line(&mut writing, &Response::Failed(Reply::new(why))).await;
+    };
+    let mut responses = start(&web, order);
     while let Some(response) =
         tokio::select! { response = responses.recv() => response, _ = lines.next_line() => None }
     {

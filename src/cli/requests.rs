@@ -10,11 +10,9 @@ use clap::Subcommand;
 use super::link::{Link, in_words};
 use super::output::print;
 use crate::actions::{Action, BrainDump, ListTasks, Recall, Status};
-use crate::chat::{Reply, UserId};
+use crate::chat::{LONGEST_TEXT, Reply, TOO_LONG, UserId};
 use crate::config::{Config, Home};
 use crate::pipeline::Request;
-
-const LONGEST_TEXT: usize = 256 * 1024;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -76,18 +74,15 @@ impl Command {
             Self::Ask { text, voice: None } => Request::Ask { text: text_from(&text)?, voice: None },
             Self::Ask { text, voice: Some(file) } => {
                 let voice = file.canonicalize().with_context(|| format!("can't open {}", file.display()))?;
-                Request::Ask { text: text.join(" "), voice: Some(voice) }
+                Request::Ask { text: whole_text(&text)?, voice: Some(voice) }
             }
             Self::Braindump { text, dry_run } => {
                 Request::Do(BrainDump { text: text_from(&text)?, dry_run }.call())
             }
             Self::Recall { query, limit } => {
-                let queries = match &query[..] {
-                    [only] if only == "-" => {
-                        std::io::stdin().lines().collect::<Result<_, _>>().context("can't read stdin")?
-                    }
-                    words => vec![words.join(" ")],
-                };
+                let text = whole_text(&query)?;
+                let queries =
+                    if query == ["-"] { text.lines().map(str::to_owned).collect() } else { vec![text] };
                 let recall = |text| Request::Look(Recall { text, limit, as_indexed: true }.call());
                 return Ok([Request::Index].into_iter().chain(queries.into_iter().map(recall)).collect());
             }
@@ -125,14 +120,19 @@ pub fn show(answer: &Result<Reply, Reply>, json: bool) -> std::io::Result<()> {
 }
 
 pub fn text_from(words: &[String]) -> Result<String> {
+    let text = whole_text(words)?.trim().to_owned();
+    ensure!(!text.is_empty(), "the text is empty");
+    Ok(text)
+}
+
+/// The arguments, or for `-` what stdin holds.
+fn whole_text(words: &[String]) -> Result<String> {
     let mut bytes = words.join(" ").into_bytes();
     if bytes == b"-" {
         bytes.clear();
         std::io::stdin().take(LONGEST_TEXT as u64 + 1).read_to_end(&mut bytes).context("can't read stdin")?;
     }
-    ensure!(bytes.len() <= LONGEST_TEXT, "the text is longer than 256 KiB. Send it in parts");
+    ensure!(bytes.len() <= LONGEST_TEXT, TOO_LONG);
     let text = String::from_utf8(bytes).ok().context("the text isn't UTF-8. Save it as UTF-8")?;
-    let text = text.trim_start_matches('\u{feff}').trim();
-    ensure!(!text.is_empty(), "the text is empty");
-    Ok(text.to_owned())
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

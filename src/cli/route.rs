@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::output::print;
+use super::requests::text_from;
 use crate::config::Home;
 use crate::routing::registry::{Plan, Registry, wiki_knows};
 
@@ -26,7 +27,7 @@ impl Route {
         if self.check {
             return check(&registry, json);
         }
-        let decision = registry.decide(&self.text.join(" "), &|topic| wiki_knows(&home.memory(), topic));
+        let decision = registry.decide(&text_from(&self.text)?, &|topic| wiki_knows(&home.memory(), topic));
         let (rule, targets, why) = (decision.rule, decision.plan.targets(), &decision.why);
         let steps = match &decision.plan {
             Plan::Run(steps) | Plan::Choose(steps) => &steps[..],

@@ -8,6 +8,7 @@ use chrono_tz::Tz;
 use clap::Args;
 
 use super::output::print;
+use super::requests::text_from;
 use crate::config::Config;
 use crate::when;
 
@@ -24,7 +25,7 @@ pub struct When {
 impl When {
     pub fn run(self, config: &Config, json: bool) -> Result<ExitCode> {
         let zone = config.zone();
-        let reading = when::read(&self.text.join(" "), or_now(self.now, zone).with_timezone(&zone));
+        let reading = when::read(&text_from(&self.text)?, or_now(self.now, zone).with_timezone(&zone));
         let reading = reading.context("there is no date or time in that which can be read for certain")?;
         let (date, time) =
             (reading.due.date(zone), reading.due.time(zone).map(|time| time.format("%H:%M").to_string()));

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use chrono::NaiveTime;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::Secret;
@@ -92,7 +93,10 @@ impl TryFrom<Written> for CalendarConfig {
         };
         let problem = "`hours` is a range within one day, such as \"09:00-18:00\"";
         let hours = written.hours.map(|text| hour_range(&text).ok_or(problem)).transpose()?;
-        let keywords = keywords.iter().map(|word| word.trim().to_lowercase()).filter(|word| !word.is_empty());
+        let keywords = keywords
+            .iter()
+            .map(|word| word.trim().to_lowercase().nfc().collect::<String>())
+            .filter(|word| !word.is_empty());
         Ok(Self { name: name.trim().to_owned(), source, email, keywords: keywords.collect(), hours, default })
     }
 }

@@ -77,9 +77,13 @@ impl Source {
         toml::from_str(&self.text).map_err(|error: toml::de::Error| {
             let line = error.span().map(|span| self.line_at(span.start));
             // Of the keys that begin by this line, the last is the one being read.
-            let key = self.keys().into_iter().filter(|(_, span)| Some(self.line_at(span.start)) <= line);
+            let lines = || self.text.split_inclusive('\n').take(line.unwrap_or(0));
+            let end: usize = lines().map(str::len).sum();
+            let key = self.keys().into_iter().filter(|(_, span)| span.start < end);
             let key = key.max_by_key(|(_, span)| span.start).map(|(key, _)| key);
-            self.mistake(line, key, explain(error.message()))
+            let is_syntax = DeTable::parse(&self.text).is_err();
+            let pasted = lines().last().filter(|_| is_syntax).and_then(pasted_sign);
+            self.mistake(line, key, pasted.map_or_else(|| explain(error.message()), str::to_owned))
         })
     }
 
@@ -114,13 +118,27 @@ impl Source {
     }
 }
 
+/// What a word processor or a web page leaves in a line, where it looks right and isn't.
+pub fn pasted_sign(line: &str) -> Option<&'static str> {
+    line.chars().find_map(|sign| match sign {
+        '“' | '”' | '‘' => {
+            Some("it has a curly quote. Type plain \"quotes\", with smart quotes switched off")
+        }
+        '\u{a0}' => Some("it has a no-break space, as pasted text may. Type its spaces again"),
+        _ => None,
+    })
+}
+
 /// Turns serde's and TOML's wording into a likely fix.
 pub(super) fn explain(message: &str) -> String {
-    if message.starts_with("unknown field") {
+    let is_choice = message.starts_with("unknown variant");
+    if is_choice || message.starts_with("unknown field") {
         let mut names = message.split('`').skip(1).step_by(2);
         let unknown = names.next().unwrap_or_default();
         let known: Vec<&str> = names.collect();
         return match nearest(unknown, known.iter().copied()) {
+            Some(name) if is_choice => format!("there is no such choice. Did you mean \"{name}\"?"),
+            None if is_choice => format!("this should be one of: {}", known.join(", ")),
             Some(name) => format!("there is no such key. Did you mean `{name}`?"),
             None => format!("there is no such key here. Remove it, or use one of: {}", known.join(", ")),
         };
@@ -130,6 +148,9 @@ pub(super) fn explain(message: &str) -> String {
         Some((found, wanted)) if found.starts_with("invalid type") => match wanted {
             "a string" => "this should be text, in \"quotes\"".to_owned(),
             "a sequence" => "this should be a list, in [brackets]".to_owned(),
+            "a boolean" => "this should be true or false, with no quotes".to_owned(),
+            "f64" => "this should be a number, with no quotes".to_owned(),
+            _ if wanted.ends_with("u32") => "this should be a whole number, with no quotes".to_owned(),
             _ if wanted.starts_with("struct") => "this should be a [section] with keys under it".to_owned(),
             _ => format!("this should be {wanted}"),
         },

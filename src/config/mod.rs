@@ -20,7 +20,7 @@ pub use editing::{save_privately, with_setting};
 pub use feeds::{BaseballConfig, FEED_WORDS, Team, WeatherConfig};
 pub use home::{BACKUPS, Holder, Home, HomeLock, LockError, entries, offer_file, resolve};
 pub use imessage::IMessageConfig;
-pub use mistake::{Mistake, Source, nearest};
+pub use mistake::{Mistake, Source, nearest, pasted_sign};
 pub use presets::{ChannelPreset, Senders};
 pub use reloading::{Reloading, keep_as_last_good, last_good, version};
 pub use routines::{Routines, Section};

@@ -7,6 +7,7 @@ use super::{Exam, Finding, Remedy, Status};
 use crate::agents::Staff;
 use crate::config::Markdown;
 use crate::hooks::owners;
+use crate::memory::Memory;
 use crate::routing::registry::{Registry, Target};
 use crate::tasks::things;
 use crate::upkeep::daily;
@@ -20,7 +21,8 @@ impl Exam {
             Err(mistake) => vec![self.mistake("registry", mistake)],
         };
         let folders = self.folders(&registry.unwrap_or_default());
-        [routes, self.agents_and_hooks(), self.modes(), self.database(), folders, self.things()].concat()
+        [routes, self.agents_and_hooks(), self.modes(), self.database(), self.pages(), folders, self.things()]
+            .concat()
     }
 
     fn mistake(&self, check: &str, mistake: &impl ToString) -> Finding {
@@ -83,6 +85,14 @@ impl Exam {
                     .of("database", say!(words, "doctor-database-damaged", why = why, folder = folder))
             }
         }]
+    }
+
+    fn pages(&self) -> Vec<Finding> {
+        let named = |file: &std::path::PathBuf| {
+            Status::Failure
+                .of("memory", say!(self.words, "doctor-page-encoding", path = file.display().to_string()))
+        };
+        Memory::new(self.home.memory()).unsearchable().iter().map(named).collect()
     }
 
     /// On a Mac, a service may be kept out of Documents, Desktop and iCloud Drive while a terminal is let in.

@@ -91,6 +91,11 @@ pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
     }
 }
 
+/// Adding UTF-8 to a file in another encoding would leave one that no editor can read.
+pub(super) fn editable(bytes: &[u8]) -> io::Result<&str> {
+    str::from_utf8(bytes).map_err(|_| io::Error::other("it isn't UTF-8. Save it as UTF-8"))
+}
+
 /// Returns the file's size.
 pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io::Result<usize> {
     let folder = path.parent().unwrap_or(path);
@@ -99,7 +104,7 @@ pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
-    let before = String::from_utf8_lossy(&bytes);
+    let before = editable(&bytes)?;
     if before.lines().any(|line| id.ends(line)) {
         return file.sync_all().map(|()| bytes.len());
     }
@@ -130,16 +135,16 @@ pub(super) fn rewrite(path: &Path, edit: impl Fn(&str) -> String) -> io::Result<
     };
     let folder = path.parent().unwrap_or(&path);
     loop {
-        let before = fs::read_to_string(&path)?;
-        let after = edit(&before);
-        if after == before {
+        let before = fs::read(&path)?;
+        let after = edit(editable(&before)?);
+        if after.as_bytes() == before {
             return Ok(());
         }
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(after.as_bytes())?;
         draft.as_file().set_permissions(path.metadata()?.permissions())?;
         draft.as_file().sync_all()?;
-        if fs::read_to_string(&path)? == before {
+        if fs::read(&path)? == before {
             if after.is_empty() {
                 fs::remove_file(&path)?;
             } else {

@@ -93,7 +93,8 @@ pub fn find(text: &str) -> Vec<String> {
 /// `text` with each of `secrets` masked, wherever it is not part of a longer word or number.
 pub fn mask(text: &str, secrets: &[String]) -> String {
     let mut longest_first: Vec<&String> = secrets.iter().filter(|secret| !secret.is_empty()).collect();
-    longest_first.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    longest_first.sort_by_key(|secret| (std::cmp::Reverse(secret.len()), *secret));
+    longest_first.dedup();
     longest_first.into_iter().fold(text.to_owned(), |text, secret| {
         let (mut masked, mut from) = (String::new(), 0);
         for (start, _) in text.match_indices(secret.as_str()) {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 use unicode_normalization::UnicodeNormalization;
 
-use super::files::read_or_nothing;
+use super::files::{editable, read_or_nothing};
 use super::listing::{BUDGET, pointed_at, summary};
 use super::search::entry;
 use super::{Memory, Page, facts, page};
@@ -62,6 +62,12 @@ impl Memory {
         let (link, file) =
             links.iter().find(|(link, _)| link == name).or_else(|| links.iter().find(by_name))?;
         Some((link.clone(), read_or_nothing(file).ok()?))
+    }
+
+    /// The pages that aren't UTF-8, so that a search misses their words and nothing is added to them.
+    pub fn unsearchable(&self) -> Vec<std::path::PathBuf> {
+        let files = self.pages().into_iter().map(|page| page.file);
+        files.filter(|file| std::fs::read(file).is_ok_and(|bytes| editable(&bytes).is_err())).collect()
     }
 
     /// Every page, as a link names it, with its file.

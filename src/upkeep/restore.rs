@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 
 use super::backup::{FORMAT, MANIFEST, Manifest};
-use crate::config::{Home, save_privately, with_setting};
+use crate::config::{Home, Source, save_privately, with_setting};
 use crate::store;
 
 const LARGEST_MANIFEST: u64 = 16 << 20;
@@ -61,7 +61,7 @@ fn unpack(file: File, into: &Path) -> Result<Manifest> {
     io::copy(&mut archive.into_inner(), &mut io::sink()).context(DAMAGED)?;
 
     let (config, database) = (into.join("config.toml"), into.join("biseo.db"));
-    save_privately(&config, &with_setting(&fs::read_to_string(&config)?, "memory.path", None)?)?;
+    save_privately(&config, &with_setting(Source::read(&config)?.text(), "memory.path", None)?)?;
     if database.exists() {
         store::check(&store::peek(&database)?)?;
     }

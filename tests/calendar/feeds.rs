@@ -42,8 +42,8 @@ async fn a_feed_that_fails_is_named_and_its_address_is_not() {
     let troubles = agenda.troubles.iter().map(|trouble| format!("{}: {:?}\n", trouble.calendar, trouble.why));
     insta::assert_snapshot!(troubles.collect::<String>(), @r#"
     loop: Unreadable("too many redirects")
-    page: Unreadable("not a whole iCalendar file")
-    cut: Unreadable("not a whole iCalendar file")
+    page: Unreadable("not a whole iCalendar file in UTF-8")
+    cut: Unreadable("not a whole iCalendar file in UTF-8")
     huge: Unreadable("larger than 20 MB")
     busy: Unreachable("HTTP 503 Service Unavailable")
     gone: Unreadable("HTTP 404 Not Found")

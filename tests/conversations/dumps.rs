@@ -1,6 +1,6 @@
 use insta::assert_snapshot;
 
-use crate::support::phone::{Draft, Upload};
+use crate::support::phone::{Draft, Place, STRANGER, Upload};
 use crate::support::scene::{BOTH, Setup};
 use crate::support::{eventually, speech};
 
@@ -208,5 +208,22 @@ async fn with_no_speech_model_the_note_is_kept_for_a_retry() {
         scene.start().await;
         assert!(scene.press("Retry").await.contains("1. Task · "));
         assert_eq!(scene.phone.downloads(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_voice_note_in_a_group_needs_no_mention_and_a_strangers_is_never_fetched() {
+    let Some(model) = speech::model() else { return };
+    let bytes = std::fs::read(speech::fixture("short-en.ogg")).unwrap();
+    let note = Draft { place: Place::Group, ..Draft::file(Upload::VoiceNote(bytes)) };
+    for platform in BOTH {
+        let mut scene = Setup::default().with_model(&model).on(platform).await;
+        scene.pick(Place::Group, "here", "").await;
+        scene.post(Draft { from: STRANGER, ..note.clone() });
+        scene.send(note.clone()).await;
+        assert_eq!(scene.count("inbox WHERE body ->> '$.message.attachments[0]' IS NOT NULL"), 1);
+        assert_eq!(scene.count("inbox WHERE heard ->> 'transcript' != ''"), 1);
+        let places: Vec<Place> = scene.phone.shown().iter().map(|shown| shown.place).collect();
+        assert_eq!(places, [Place::Group; 2]);
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use biseo::actions::{Action, Status};
 use biseo::chat::Platform;
+use biseo::pipeline::Request;
 use chrono::TimeDelta;
 use insta::assert_snapshot;
 
 use crate::support::eventually;
 use crate::support::phone::{Draft, OWNER, Phone, Place, SendFault};
 use crate::support::scene::{ALL, BOTH, Scene, Setup};
-use crate::support::telegram::FakeTelegram;
+use crate::support::telegram::{FakeTelegram, Fault};
 
 /// Makes SQLite refuse new rows in a table, as it does when the disk is full.
 fn fill_disk(scene: &Scene, table: &str) {
@@ -218,4 +220,40 @@ async fn a_group_that_gets_a_new_id_is_still_home() {
     telegram.migrate_group(OWNER);
     assert!(scene.until("22:00").await.starts_with("(group) That's the day."));
     assert_eq!(telegram.violations(), [""; 0]);
+}
+
+#[tokio::test]
+async fn entries_survive_an_owner_who_has_the_page_open_and_saves_between_them() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    scene.say("/remember the ladder is in the shed").await;
+    // As an editor saves: a new file takes the page's name, here with no newline at its end.
+    let (page, draft) = (scene.memory_file("wiki/facts.md"), scene.memory_file("wiki/.facts.md.tmp"));
+    let _open = std::fs::File::open(&page).unwrap();
+    std::fs::write(&draft, std::fs::read_to_string(&page).unwrap() + "- my own line").unwrap();
+    std::fs::rename(draft, page).unwrap();
+    scene.say("/remember the toner is in the drawer").await;
+    scene.say("/remember the tent is in the attic").await;
+    scene.say("/undo").await;
+    let page = scene.memory("wiki/facts.md");
+    let items = page.lines().filter_map(|line| line.strip_prefix("- ")?.rsplit(" · ").next());
+    assert_eq!(
+        items.collect::<Vec<_>>(),
+        ["the ladder is in the shed", "my own line", "the toner is in the drawer"]
+    );
+}
+
+#[tokio::test]
+async fn status_names_a_second_program_that_polls_the_same_token() {
+    let setup = Setup::default();
+    let (clock, conflict) = (setup.clock(), "Conflict: terminated by other getUpdates request");
+    let telegram = Arc::new(FakeTelegram::start(clock.clone()).await);
+    let scene = setup.with_phone(telegram.clone(), clock).await;
+    telegram.fail("getUpdates", vec![Fault::Error(409, conflict.into()); 1000]);
+    telegram.send(Draft::text("/tasks"));
+    let health = scene.pipeline().world.channels[0].1.clone();
+    scene.wait_for("the problem", |_| health.borrow().problem.is_some()).await;
+    let (responding, mut responses) = tokio::sync::mpsc::unbounded_channel();
+    scene.pipeline().request(Request::Look(Status {}.call()), &responding).await;
+    let status = format!("{:?}", responses.recv().await);
+    assert!(status.contains("another program is using this bot token"), "{status}");
 }

@@ -1,9 +1,11 @@
 //! Lists a file's occurrences. Entries with one UID are a series, and an edited one is matched by UID and time.
 
 use std::collections::{BTreeMap, HashSet};
+use std::time::Instant;
 
 use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use chrono_tz::Tz;
+use unicode_normalization::UnicodeNormalization;
 
 use super::rule;
 use super::text::{Component, Property};
@@ -86,10 +88,11 @@ impl<'a> Entry<'a> {
         &self,
         zones: &Zones,
         near: (NaiveDateTime, NaiveDateTime),
-        steps: &mut usize,
+        work: &mut Work,
     ) -> Result<BTreeMap<DateTime<Utc>, Option<DateTime<Utc>>>, Why> {
         let mut slots = BTreeMap::from([(self.slot(&self.start), None)]);
         for written in self.component.all("RRULE") {
+            work.step()?;
             let Some((times, until)) = rule::expand(&written.value, self.start.local) else {
                 tracing::warn!("a calendar entry repeats by a rule that can't be read, so it is shown once");
                 continue;
@@ -97,10 +100,7 @@ impl<'a> Entry<'a> {
             let until = until.and_then(|until| zone::moment(&until, &self.start.zone));
             let last = until.as_ref().map_or(near.1, |until| near.1.min(until.local + SLACK));
             for local in times.take_while(|local| *local <= last) {
-                *steps += 1;
-                if *steps > MOST_STEPS {
-                    return Err(too_many());
-                }
+                work.step()?;
                 if local >= near.0
                     && until.as_ref().is_none_or(|until| until.reaches(local, &self.start.zone))
                 {
@@ -110,6 +110,19 @@ impl<'a> Entry<'a> {
         }
         slots.extend(self.listed("RDATE", zones));
         Ok(slots)
+    }
+}
+
+/// What has been spent on one file.
+struct Work {
+    steps: usize,
+    began: Instant,
+}
+
+impl Work {
+    fn step(&mut self) -> Result<(), Why> {
+        self.steps += 1;
+        (self.steps <= MOST_STEPS && self.began.elapsed() < rule::PATIENCE).then_some(()).ok_or_else(too_many)
     }
 }
 
@@ -126,6 +139,7 @@ struct Series<'a> {
 
 impl Reader {
     pub fn events(&self, calendar: &Component, window: Span) -> Result<Vec<Event>, Why> {
+        let mut work = Work { steps: 0, began: Instant::now() };
         let zones = Zones::of(calendar, self.zone);
         let mut entries: Vec<_> =
             calendar.children.iter().filter_map(|child| Entry::of(child, &zones)).collect();
@@ -141,9 +155,10 @@ impl Reader {
                 None => series.master = Some(entry),
             }
         }
-        let (mut events, mut steps) = (Vec::new(), 0);
+        let mut events = Vec::new();
         for (uid, series) in &all {
-            for (occurrence, entry, span) in series.occurrences(&zones, window, &mut steps)? {
+            work.step()?;
+            for (occurrence, entry, span) in series.occurrences(&zones, window, &mut work)? {
                 if span.touches(window) {
                     events.extend(self.event(
                         entry.component,
@@ -174,7 +189,7 @@ impl Reader {
 
     /// None if it is cancelled or declined.
     fn event(&self, entry: &Component, span: Span, locator: Locator) -> Option<Event> {
-        let mut others: Vec<(&str, &str)> = Vec::new();
+        let (mut others, mut known) = (Vec::new(), HashSet::new());
         for person in entry.all("ATTENDEE").chain(entry.all("ORGANIZER")) {
             let is =
                 |name, value: &str| person.parameter(name).is_some_and(|it| it.eq_ignore_ascii_case(value));
@@ -182,15 +197,15 @@ impl Reader {
             let address = person.parameter("EMAIL").or(person.value.trim().rsplit(':').next())?;
             if self.email.as_ref().is_some_and(|mine| mine.eq_ignore_ascii_case(address)) {
                 (!is("PARTSTAT", "DECLINED")).then_some(())?;
-            } else if !is("CUTYPE", "ROOM") && !others.iter().any(|(known, _)| *known == address) {
-                others.push((address, person.parameter("CN").unwrap_or(address)));
+            } else if !is("CUTYPE", "ROOM") && known.insert(address) {
+                others.push(person.parameter("CN").unwrap_or(address).to_owned());
             }
         }
         let event = Event {
-            title: entry.text("SUMMARY").unwrap_or_default(),
+            title: entry.text("SUMMARY").unwrap_or_default().nfc().collect(),
             busy: !entry.is("TRANSP", "TRANSPARENT") && !entry.is("X-MICROSOFT-CDO-BUSYSTATUS", "FREE"),
             location: entry.text("LOCATION"),
-            others: others.into_iter().map(|(_, name)| name.to_owned()).collect(),
+            others,
             locator,
             ..Event::default()
         };
@@ -202,12 +217,7 @@ type Occurrence<'a> = (Option<DateTime<Utc>>, &'a Entry<'a>, Span);
 
 impl Series<'_> {
     /// At least those in the window.
-    fn occurrences(
-        &self,
-        zones: &Zones,
-        window: Span,
-        steps: &mut usize,
-    ) -> Result<Vec<Occurrence<'_>>, Why> {
+    fn occurrences(&self, zones: &Zones, window: Span, work: &mut Work) -> Result<Vec<Occurrence<'_>>, Why> {
         let edits: BTreeMap<_, _> = self
             .edits
             .iter()
@@ -225,7 +235,7 @@ impl Series<'_> {
         let reach =
             onward.iter().map(|(_, edit, by)| by.abs() + edit.length).fold(master.length, Ord::max) + SLACK;
         let near = (window.start.naive_utc() - reach, window.end.naive_utc() + reach);
-        for (slot, end) in master.slots(zones, near, steps)? {
+        for (slot, end) in master.slots(zones, near, work)? {
             let latest = onward.iter().rfind(|(from, ..)| *from < slot);
             let (entry, by) = latest.map_or((master, TimeDelta::zero()), |(_, edit, by)| (*edit, *by));
             let span = entry.span_at(master.local(slot) + by);

@@ -86,7 +86,9 @@ impl Component {
                 break;
             }
         }
-        whole.filter(|_| open.is_empty()).ok_or_else(|| Why::unreadable("not a whole iCalendar file"))
+        whole
+            .filter(|_| open.is_empty())
+            .ok_or_else(|| Why::unreadable("not a whole iCalendar file in UTF-8"))
     }
 
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {

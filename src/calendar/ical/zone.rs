@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::time::Instant;
 
 use chrono::{
     DateTime, Datelike, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone, Utc,
@@ -84,8 +85,11 @@ pub struct Zones {
 impl Zones {
     pub fn of(calendar: &Component, owner: Tz) -> Self {
         let definitions = calendar.children.iter().filter(|child| child.name == "VTIMEZONE");
+        let began = Instant::now();
         let defined: Vec<(String, Zone)> = definitions
             .take(MOST_DEFINITIONS)
+            // The reader has begun earlier, and so refuses the file.
+            .take_while(|_| began.elapsed() < rule::PATIENCE)
             .filter_map(|definition| {
                 let name = definition.text("TZID")?;
                 let zone = iana(&name).or_else(|| define(definition))?;
@@ -123,8 +127,9 @@ impl Zones {
 
 /// The years are bounded, so that no sum of times can overflow.
 pub fn moment(value: &str, zone: &Zone) -> Option<Moment> {
-    let value = value.trim();
-    let (date, time) = NaiveDate::parse_and_remainder(value, "%Y%m%d").ok()?;
+    // A file that was written by hand may spell it 2027-04-12T09:00:00.
+    let value = value.trim().replace(['-', ':'], "").to_ascii_uppercase();
+    let (date, time) = NaiveDate::parse_and_remainder(&value, "%Y%m%d").ok()?;
     let (is_date, zone) = (time.is_empty(), if time.ends_with('Z') { &Zone::Named(Tz::UTC) } else { zone });
     let time = match time.trim_end_matches('Z') {
         "" => NaiveTime::MIN,
@@ -139,8 +144,8 @@ pub fn moment(value: &str, zone: &Zone) -> Option<Moment> {
 
 /// Some programs put a path of their own before the name.
 fn iana(name: &str) -> Option<Zone> {
-    let tails = name.match_indices('/').filter_map(|(slash, _)| name.get(slash + 1..));
-    std::iter::once(name).chain(tails).find_map(|name| name.parse().ok()).map(Zone::Named)
+    let tails = name.rmatch_indices('/').take(3).filter_map(|(slash, _)| name.get(slash + 1..));
+    tails.chain([name]).filter_map(|name| name.parse().ok()).last().map(Zone::Named)
 }
 
 fn windows(name: &str) -> Option<Zone> {

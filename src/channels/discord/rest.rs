@@ -153,7 +153,7 @@ impl Rest {
                 self.limits().close(part, number(&headers, "x-ratelimit-reset-after"));
             }
         }
-        let bytes = response.bytes().await?;
+        let bytes = crate::channels::read_body(response).await?;
         if status.is_success() {
             return serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes })
                 .map_err(|error| Failure::Transient(format!("Discord's answer can't be read: {error}")));

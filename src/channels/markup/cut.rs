@@ -6,6 +6,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::styled::Styled;
 
+const NEAR: usize = 512;
+
 /// Ranges that each `fit` and show something, in order. Each is found by looking at `most_bytes` of text
 /// at most, so the time is linear.
 pub fn cut(styled: &Styled, most_bytes: usize, fits: impl Fn(Range<usize>) -> bool) -> Vec<Range<usize>> {
@@ -46,9 +48,12 @@ fn next_start(styled: &Styled, from: usize) -> usize {
     }
 }
 
-/// Bisects for the last end that fits.
+/// Bisects for the last end that fits. It looks near the start first, since dense formatting fills a message early.
 fn furthest(text: &str, mut good: usize, mut bad: usize, fits: impl Fn(usize) -> bool) -> usize {
-    if fits(bad) {
+    let near = text.floor_char_boundary(good + NEAR);
+    if near < bad && !fits(near) {
+        bad = near;
+    } else if fits(bad) {
         return bad;
     }
     loop {

@@ -114,7 +114,7 @@ impl Api {
     async fn answer<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T, Failure> {
         let response = request.send().await.map_err(|error| self.unanswered(error))?;
         let status = response.status();
-        let body = response.bytes().await.map_err(|error| self.unanswered(error))?;
+        let body = crate::channels::read_body(response).await.map_err(|error| self.unanswered(error))?;
         match serde_json::from_slice(&body) {
             Ok(Answer { result: Some(result), .. }) => Ok(result),
             Ok(Answer { error_code: Some(code), description, parameters, .. }) => Err(match parameters {

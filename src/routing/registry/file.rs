@@ -8,13 +8,14 @@ use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Error, Location, Spanned};
+use unicode_normalization::UnicodeNormalization;
 
 use super::grammar::GRAMMAR;
 use super::text::Text;
 use super::traits::{Condition, Test};
 use super::{MAIN, Registry, Route, Target, command_key};
 use crate::chat::Command;
-use crate::config::{Mistake, Source, nearest};
+use crate::config::{Mistake, Source, nearest, pasted_sign};
 use crate::routing::{self, Typed};
 
 const DEFAULT_ROUTER: &str = "opus";
@@ -173,8 +174,9 @@ impl<'a> Yaml<'a> {
         written.map(Option::unwrap_or_default).map_err(|error| {
             let line = error.location().map(|at| at.line() as usize).filter(|line| *line > 0);
             let (key, mut problem) = explain(error.original_error());
-            if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(|it| it.contains('\u{a0}')) {
-                "it has a no-break space, as pasted text may. Type its spaces again".clone_into(&mut problem);
+            if let Some(pasted) = line.and_then(|line| self.text.lines().nth(line - 1)).and_then(pasted_sign)
+            {
+                pasted.clone_into(&mut problem);
             }
             // In `- note: buy milk`, the value that should have been text looks like a key itself.
             let value =
@@ -197,10 +199,11 @@ impl<'a> Yaml<'a> {
                 "`main` is the main agent. Choose another name",
             ));
         }
+        self.refuse_curly_quotes(route)?;
         let phrases = |list, key| {
             items(list).map(|it| self.phrase(it.referenced, key, &it.value)).collect::<Result<Vec<_>, _>>()
         };
-        let command = |it: &Value| it.value.trim().trim_start_matches('/').to_owned();
+        let command = |it: &Value| it.value.trim().trim_start_matches('/').nfc().collect::<String>();
         for it in items(&route.commands) {
             if let Some(why) = unfit_command(&command(it), self.built_in) {
                 let problem =
@@ -234,6 +237,22 @@ impl<'a> Yaml<'a> {
                 .map(|(name, words)| self.condition(name, words))
                 .collect::<Result<_, _>>()?,
             line: at.line() as usize,
+        })
+    }
+
+    /// To YAML they are letters like any other, so they would end up in a name or a path.
+    fn refuse_curly_quotes(&self, route: &WrittenRoute) -> Result<(), Mistake> {
+        let WrittenRoute { name, project, agent, model, runs, aliases, triggers, .. } = route;
+        let single =
+            [("name", name), ("project", project), ("agent", agent), ("model", model), ("runs", runs)];
+        let single = single.into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
+        let lists = [("aliases", aliases), ("triggers", triggers)].into_iter();
+        let mut values = single.chain(lists.flat_map(|(key, list)| items(list).map(move |it| (key, it))));
+        values.try_for_each(|(key, it)| {
+            match it.value.get(..it.value.ceil_char_boundary(1)).and_then(pasted_sign) {
+                Some(problem) => Err(self.mistake(it.referenced, key, problem)),
+                None => Ok(()),
+            }
         })
     }
 
@@ -278,7 +297,7 @@ impl<'a> Yaml<'a> {
             ));
         }
         if key == "agent" {
-            return Ok(Target::Agent(text.to_owned()));
+            return Ok(Target::Agent(text.nfc().collect()));
         }
         let wanted = command_key(text.trim_start_matches('/'));
         self.built_in.iter().find(|command| command.name == wanted).map(Target::Action).ok_or_else(|| {

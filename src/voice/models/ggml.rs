@@ -197,6 +197,27 @@ mod tests {
     }
 
     #[test]
+    fn a_model_that_is_cut_or_damaged_anywhere_is_checked_without_a_panic() {
+        let shape = [512, 64, 4, 129, 128, 3, 128, 64, 3, 64, 64, 3, 64, 128, 3, 128, 128, 128, 1];
+        let silero = [&[MAGIC, 4, 0, 0, 0, 0][..], &shape, &[2, 4, 0, 1, 2, 0, 0, 0].repeat(15)].concat();
+        let whisper = vec![MAGIC, 51_865, 1500, 384, 6, 4, 448, 384, 6, 4, 80, 1, 80, 201];
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let passes = |numbers: &[i32]| {
+            std::fs::write(&file, bytemuck::cast_slice(numbers)).unwrap();
+            check_vad(file.path()).is_ok() | check_speech(file.path()).is_ok()
+        };
+        assert!(passes(&silero));
+        for model in [silero, whisper] {
+            for at in 0..model.len() {
+                assert!(!passes(&model[..at]));
+                for number in [i32::MIN, -1, 0, 1 << 16, i32::MAX] {
+                    passes(&[&model[..at], &[number], &model[at + 1..]].concat());
+                }
+            }
+        }
+    }
+
+    #[test]
     fn halves_survive_a_round_trip_and_ragged_rows_are_refused() {
         let packed = Packing::F16.pack(&[1.5, -0.25], 2).unwrap();
         let halves: Vec<u16> = packed.chunks(2).map(|pair| u16::from_le_bytes([pair[0], pair[1]])).collect();
