@@ -76,7 +76,9 @@ impl Action for ShowAgent {
         data["text"] = source.text().into();
         let shown = source.text().trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let mistake = found.err().map(|it| format!("\n{}", crate::config::escape(&it.to_string())));
-        Ok(Outcome::Done(Reply::new(super::approvals::fenced(&shown).0 + &mistake.unwrap_or_default()).with_data(data)))
+        Ok(Outcome::Done(
+            Reply::new(super::approvals::fenced(&shown).0 + &mistake.unwrap_or_default()).with_data(data),
+        ))
     }
 }
 

@@ -212,10 +212,10 @@ mod tests {
         });
         insta::assert_snapshot!(said.join("\n"), @r#"
         main.toml, line 2, `runtime.engin`: there is no such key. Did you mean `engine`?
-        main.toml, line 2, `runtime.engine`: unknown variant `lxc`, expected one of `host`, `docker`, `podman`
+        main.toml, line 2, `runtime.engine`: this should be one of: host, docker, podman
         main.toml, line 2, `runtime.network`: only a container can have its network off. Set `engine`, or use `web = false`
         main.toml, line 2, `runtime.image`: this should be an image's name
-        main.toml, line 2, `permissions.profile`: unknown variant `bypassPermissions`, expected one of `read-only`, `careful`, `standard`, `trusted`
+        main.toml, line 2, `permissions.profile`: this should be one of: read-only, careful, standard, trusted
         main.toml, line 2, `permissions.allow`: a rule is a tool's name, or one such as "Bash(npm test)"
         main.toml, line 2, `permissions.mcp_servers`: a server that works your screen goes in `computer_use` alone
         main.toml, line 2, `routing.channel`: one of biseo's own agents can't have a channel. Clone it first
