@@ -27,12 +27,12 @@ impl Pipeline {
         let (sender, mut progress) = watch::channel(Progress::default());
         let Some(channel) = self.channel(at.platform).map(Arc::clone) else { return sender };
         let (clock, at) = (self.world.clock.clone(), at.clone());
-        let mut next = clock.after(FIRST_SIGN);
+        let mut next = clock.deadline(FIRST_SIGN);
         tokio::spawn(async move {
             let (mut preview, mut shown) = (None, String::new());
             for beat in (0..BEATS_PER_TYPING).cycle() {
                 tokio::select! {
-                    () = clock.sleep_until(next) => {}
+                    () = clock.reach(next) => {}
                     _ = progress.wait_for(|_| false) => break,
                 }
                 let now = progress.borrow().clone();
@@ -43,7 +43,7 @@ impl Pipeline {
                     preview = channel.preview(&at, preview.as_ref(), &now.preview).await.or(preview);
                     shown = now.preview;
                 }
-                next = clock.after(BEAT);
+                next = clock.deadline(BEAT);
             }
             if let Some(preview) = preview {
                 channel.withdraw(&at, &preview).await;

@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -15,6 +14,7 @@ use super::{DISK_BACKOFF, Pipeline};
 use crate::agents::runs::{self, Run};
 use crate::agents::{Errand, Kind};
 use crate::chat::{RunId, SessionId};
+use crate::clock::Deadline;
 
 const STAYS_WARM: Duration = Duration::from_secs(10 * 60);
 
@@ -27,7 +27,7 @@ impl Pipeline {
     pub(super) async fn conduct_runs(self: &Arc<Self>) {
         let (mut changed, mut backoff) = (self.changed.subscribe(), DISK_BACKOFF);
         let (mut tasks, mut active) = (JoinSet::new(), HashMap::<task::Id, Active>::new());
-        let mut warm = HashMap::<SessionId, (Warm, DateTime<Utc>)>::new();
+        let mut warm = HashMap::<SessionId, (Warm, Deadline)>::new();
         loop {
             changed.mark_unchanged();
             let open = match self.read(|_, db| runs::open(db)).await {
@@ -61,10 +61,10 @@ impl Pipeline {
                     _ => {}
                 }
             }
-            let cools_at = warm.values().map(|(_, until)| *until).min().unwrap_or(DateTime::<Utc>::MAX_UTC);
+            let cools_at = warm.values().map(|(_, until)| *until).min().unwrap_or(Deadline::NEVER);
             tokio::select! {
                 _ = changed.changed() => {}
-                () = self.world.clock.sleep_until(cools_at), if !warm.is_empty() => {
+                () = self.world.clock.reach(cools_at), if !warm.is_empty() => {
                     for (_, (cold, _)) in warm.extract_if(|_, (_, until)| *until <= cools_at).collect::<Vec<_>>() {
                         cold.process.close().await;
                     }
@@ -72,7 +72,7 @@ impl Pipeline {
                 Some(ended) = tasks.join_next_with_id() => {
                     let (task, process) = ended.unwrap_or_else(|panicked| (panicked.id(), None));
                     if let (Some(Active { run, .. }), Some(process)) = (active.remove(&task), process) {
-                        warm.insert(run.session, (process, self.world.clock.after(STAYS_WARM)));
+                        warm.insert(run.session, (process, self.world.clock.deadline(STAYS_WARM)));
                     }
                 }
             }

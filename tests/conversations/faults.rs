@@ -165,6 +165,23 @@ async fn a_429_on_the_third_chunk_waits_and_goes_on_from_the_third() {
 }
 
 #[tokio::test]
+async fn a_clock_that_is_set_back_makes_no_wait_longer() {
+    for platform in BOTH {
+        let mut scene = Setup::default().on(platform).await;
+        scene.phone.fail_sends(&[SendFault::RateLimited { seconds: 2 }, SendFault::ServerError]);
+        scene.post(Draft::text("/task order toner"));
+        // However the waits fall, the clock never again shows as late a time as when they began.
+        scene
+            .wait_for("the reply", |scene| {
+                scene.clock.set(scene.clock.now() - TimeDelta::seconds(1));
+                !scene.phone.shown().is_empty()
+            })
+            .await;
+        assert_eq!(scene.look(), "Task added: order toner\n[Undo]");
+    }
+}
+
+#[tokio::test]
 async fn a_send_whose_answer_was_lost_is_doubled_only_where_it_must_be() {
     for (platform, copies) in [(Platform::Discord, 1), (Platform::Telegram, 2), (Platform::IMessage, 1)] {
         let mut scene = Setup::default().on(platform).await;

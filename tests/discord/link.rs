@@ -148,7 +148,7 @@ async fn no_login_is_made_that_cannot_be_counted() {
     assert!(bench.fake.tally().logins.is_empty());
     bench.store.with(|db| Ok(db.pragma_update(None, "query_only", false)?)).await.unwrap();
     bench.run_until("a login", |bench| bench.fake.listening()).await;
-    assert!(bench.store.with(|db| state::get::<String>(db, "discord.logins")).await.unwrap().is_some());
+    assert!(bench.store.with(|db| state::get::<[String; 2]>(db, "discord.logins")).await.unwrap().is_some());
 }
 
 #[tokio::test]

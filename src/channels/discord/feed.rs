@@ -6,7 +6,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use serenity::all::UserId;
 use tokio::sync::mpsc;
 
@@ -16,6 +15,7 @@ use super::rest::Failure;
 use super::{arrivals, id_before};
 use crate::channels::Backoff;
 use crate::chat::{Arrival, Problem, ServedChat};
+use crate::clock::Deadline;
 use crate::store::state;
 
 const SAVE_DELAY: Duration = Duration::from_secs(30);
@@ -48,7 +48,7 @@ pub struct Feed<'a> {
     login: Option<Login>,
     /// The served chats. Of any other, nothing is kept.
     chats: BTreeMap<u64, Chat>,
-    save_at: Option<DateTime<Utc>>,
+    save_at: Option<Deadline>,
 }
 
 struct Chat {
@@ -64,14 +64,14 @@ struct Chat {
 #[derive(Clone, Copy, PartialEq)]
 enum Standing {
     Behind {
-        retry_at: DateTime<Utc>,
+        retry_at: Deadline,
     },
     Current,
     /// Its history can't be read in this session. Live messages pass, and the cursor stays before the gap.
     Unreadable,
 }
 
-const BEHIND: Standing = Standing::Behind { retry_at: DateTime::<Utc>::MIN_UTC };
+const BEHIND: Standing = Standing::Behind { retry_at: Deadline::PAST };
 
 impl<'a> Feed<'a> {
     pub fn new(listener: &'a Listener<'a>) -> Self {
@@ -86,7 +86,7 @@ impl<'a> Feed<'a> {
             let next = tokio::select! {
                 Some(next) = heard.recv() => Some(next),
                 Ok(()) = roster.changed() => None,
-                () = clock.sleep_until(wake_at.unwrap_or(DateTime::<Utc>::MAX_UTC)) => None,
+                () = clock.reach(wake_at.unwrap_or(Deadline::NEVER)) => None,
             };
             if let Some(Heard::Login(login)) = next {
                 self.login = Some(login);
@@ -100,7 +100,7 @@ impl<'a> Feed<'a> {
             match next {
                 Some(Heard::Message(live)) => self.pass_on(*live).await,
                 Some(Heard::Interaction(turn)) => turn.give().await,
-                _ if self.save_at.is_some_and(|time| time <= clock.now()) => self.save_cursors().await,
+                _ if self.save_at.is_some_and(|time| clock.left(time).is_none()) => self.save_cursors().await,
                 _ => {}
             }
         }
@@ -118,7 +118,7 @@ impl<'a> Feed<'a> {
     /// Tries each chat that is behind and due. One that fails holds up no other.
     async fn catch_up(&mut self, login: Login) -> Result<(), Problem> {
         let (listener, clock) = (self.listener, &self.listener.intake.clock);
-        let due = |chat: &Chat| chat.retry_at().is_some_and(|time| time <= clock.now());
+        let due = |chat: &Chat| chat.retry_at().is_some_and(|time| clock.left(time).is_none());
         while let Some((&id, chat)) = self.chats.iter_mut().find(|(_, chat)| due(chat)) {
             chat.standing = match chat.read_history(listener, id, login).await {
                 Ok(standing) => {
@@ -126,9 +126,9 @@ impl<'a> Feed<'a> {
                     standing
                 }
                 Err(Failure::WrongToken) => return Err(Problem::WrongToken),
-                Err(Failure::RateLimited(wait)) => Standing::Behind { retry_at: clock.after(wait) },
+                Err(Failure::RateLimited(wait)) => Standing::Behind { retry_at: clock.deadline(wait) },
                 Err(Failure::Transient(why)) => {
-                    let retry_at = clock.after(chat.backoff.failed());
+                    let retry_at = clock.deadline(chat.backoff.failed());
                     listener.report(Concern::History, Some(Problem::Unreachable(why)));
                     Standing::Behind { retry_at }
                 }
@@ -163,7 +163,7 @@ impl<'a> Feed<'a> {
     }
 
     fn save_soon(&mut self) {
-        self.save_at.get_or_insert(self.listener.intake.clock.after(SAVE_DELAY));
+        self.save_at.get_or_insert(self.listener.intake.clock.deadline(SAVE_DELAY));
     }
 
     async fn save_cursors(&mut self) {
@@ -179,7 +179,7 @@ impl Chat {
         Self { served, standing: BEHIND, cursor: 0, saved_cursor: 0, held: Vec::new(), backoff: RETRY }
     }
 
-    fn retry_at(&self) -> Option<DateTime<Utc>> {
+    fn retry_at(&self) -> Option<Deadline> {
         match self.standing {
             Standing::Behind { retry_at } => Some(retry_at),
             Standing::Current | Standing::Unreadable => None,

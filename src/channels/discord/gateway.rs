@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use chrono::{DateTime, Utc};
 use serenity::all::{
     ApplicationId, BotGateway, Event, GatewayError, GatewayIntents, HttpBuilder, Interaction, Message, Ready,
 };
@@ -17,7 +16,7 @@ use super::session::{Connection, Session, Signal};
 use super::{arrivals, logins};
 use crate::channels::Backoff;
 use crate::chat::Problem;
-use crate::clock::Clock;
+use crate::clock::{Clock, Deadline};
 
 /// Discord takes one login in this time.
 const LOGIN_INTERVAL: Duration = Duration::from_secs(5);
@@ -45,7 +44,7 @@ pub struct Gateway<'a> {
     login: Option<Login>,
     backoff: Backoff,
     intent_backoff: Backoff,
-    intent_refused_until: DateTime<Utc>,
+    intent_refused_until: Deadline,
 }
 
 /// What is wrong, and the least time to wait before the next try.
@@ -79,7 +78,7 @@ impl<'a> Gateway<'a> {
             login: None,
             backoff: RETRY,
             intent_backoff: INTENT_RETRY,
-            intent_refused_until: DateTime::<Utc>::MIN_UTC,
+            intent_refused_until: Deadline::PAST,
         }
     }
 
@@ -89,9 +88,9 @@ impl<'a> Gateway<'a> {
             if problem == Problem::WrongToken {
                 return problem;
             }
-            let retry_at = self.clock.after(self.backoff.failed().max(at_least));
+            let retry_at = self.clock.deadline(self.backoff.failed().max(at_least));
             self.listener.report(Concern::Link, Some(problem));
-            self.clock.sleep_until(retry_at).await;
+            self.clock.reach(retry_at).await;
         }
     }
 
@@ -179,7 +178,7 @@ impl<'a> Gateway<'a> {
         match outcome {
             Err(Gateway(GatewayError::InvalidAuthentication)) => Err(Failure::WrongToken.into()),
             Err(Gateway(GatewayError::DisallowedGatewayIntents)) if self.reads_servers => {
-                self.intent_refused_until = self.clock.after(self.intent_backoff.failed());
+                self.intent_refused_until = self.clock.deadline(self.intent_backoff.failed());
                 self.listener.report(Concern::Intent, Some(Problem::MissingIntent));
                 Ok(())
             }
@@ -194,7 +193,7 @@ impl<'a> Gateway<'a> {
         if !needed {
             self.listener.report(Concern::Intent, None);
         }
-        needed && self.clock.now() >= self.intent_refused_until
+        needed && self.clock.left(self.intent_refused_until).is_none()
     }
 
     /// serenity calls an event unknown if any part of it is strange, so those that matter get a second try.

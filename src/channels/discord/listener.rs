@@ -78,9 +78,9 @@ impl<'a> Listener<'a> {
                     return admissions;
                 }
                 Err(error) => {
-                    let retry_at = self.intake.clock.after(backoff.failed());
+                    let retry_at = self.intake.clock.deadline(backoff.failed());
                     self.report(Concern::Storage, Some(Problem::CannotStore(error.0)));
-                    self.intake.clock.sleep_until(retry_at).await;
+                    self.intake.clock.reach(retry_at).await;
                 }
             }
         }

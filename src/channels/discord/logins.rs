@@ -1,7 +1,7 @@
 //! Spaces logins across restarts, because Discord resets the token of a bot that logs in 1000 times in a day.
 //!
 //! Each login adds `SPACING` to a debt that time pays off, and none may take it past `CREDIT`. That allows 300
-//! at once and 780 in any 24 hours. What is on disk is the moment at which the debt will be paid.
+//! at once and 780 in any 24 hours. What is on disk is the last login, and when its debt will be paid.
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
@@ -20,12 +20,13 @@ pub fn next(db: &Connection, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
 
 /// Called before the login, so that a crash can't hide one.
 pub fn count(db: &Connection, now: DateTime<Utc>) -> Result<()> {
-    state::set(db, NAME, &(paid_at(db, now)? + SPACING))
+    state::set(db, NAME, &(now, paid_at(db, now)? + SPACING))
 }
 
-/// The upper bound keeps a clock that was set back from locking the bot out.
+/// A clock that was set back since the last login neither adds to the debt nor pays it.
 fn paid_at(db: &Connection, now: DateTime<Utc>) -> Result<DateTime<Utc>> {
-    Ok(state::get(db, NAME)?.unwrap_or(now).clamp(now, now + CREDIT))
+    let (last, paid_at): (DateTime<Utc>, DateTime<Utc>) = state::get(db, NAME)?.unwrap_or((now, now));
+    Ok((now + (paid_at - last.max(now))).clamp(now, now + CREDIT))
 }
 
 #[cfg(test)]
@@ -52,5 +53,13 @@ mod tests {
         let times = store.write(crash_loop).await.unwrap();
         assert_eq!(times.iter().filter(|time| **time == start).count(), 300);
         assert!(times.windows(781).all(|run| run[780] - run[0] > TimeDelta::days(1)));
+    }
+
+    #[tokio::test]
+    async fn a_clock_that_is_set_back_holds_up_no_login() {
+        let now: DateTime<Utc> = "2027-04-12T09:00:00Z".parse().unwrap();
+        let set_back = now - TimeDelta::days(1);
+        let restart = move |db: &Connection| count(db, now).and_then(|()| next(db, set_back));
+        assert!(Store::open(":memory:".as_ref()).unwrap().write(restart).await.unwrap() <= set_back);
     }
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::chat::SendError;
-use crate::clock::Clock;
+use crate::clock::{Clock, Deadline};
 use crate::config::Secret;
 
 /// How long the network may stay silent. It runs in real time, whatever the clock says.
@@ -41,7 +41,7 @@ pub struct Rest {
 #[derive(Debug)]
 struct Limits {
     clock: Clock,
-    closed_until: HashMap<String, DateTime<Utc>>,
+    closed_until: HashMap<String, Deadline>,
 }
 
 /// No variant holds a token or a URL.
@@ -181,16 +181,15 @@ impl Rest {
 
 impl Limits {
     fn wait_for(&mut self, bucket: &str) -> Option<Duration> {
-        let now = self.clock.now();
-        self.closed_until.retain(|_, until| *until > now);
+        self.closed_until.retain(|_, until| self.clock.left(*until).is_some());
         let until = self.closed_until.get(bucket).max(self.closed_until.get(GLOBAL))?;
-        (*until - now).to_std().ok()
+        self.clock.left(*until)
     }
 
     fn close(&mut self, bucket: &str, seconds: Option<f64>) -> Duration {
         let wait = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let wait = wait.filter(|wait| !wait.is_zero()).unwrap_or(USUAL_WAIT).min(LONGEST_WAIT);
-        self.closed_until.insert(bucket.to_owned(), self.clock.after(wait));
+        self.closed_until.insert(bucket.to_owned(), self.clock.deadline(wait));
         wait
     }
 }

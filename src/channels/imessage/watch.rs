@@ -46,9 +46,9 @@ pub async fn listen(channel: &IMessage, intake: &Intake) -> Problem {
     let mut watch = Watch { channel, intake, restarts: RESTARTS, is_stuck: false, doubted: BEFORE_ALL };
     loop {
         let Err(problem) = watch.follow().await;
-        let again = intake.clock.after(watch.restarts.failed());
+        let again = intake.clock.deadline(watch.restarts.failed());
         intake.report(Some(problem));
-        intake.clock.sleep_until(again).await;
+        intake.clock.reach(again).await;
     }
 }
 
@@ -60,7 +60,7 @@ impl Watch<'_> {
         let mut cursor = self.resume(&mut rpc).await?;
         let params = json!({ "since_rowid": cursor.row, "attachments": true });
         rpc.call::<Value>("watch.subscribe", params, "subscription").await?;
-        let mut pulse = intake.clock.after(PULSE);
+        let mut pulse = intake.clock.deadline(PULSE);
         intake.heard();
         intake.connected_as("this Mac's Messages account".to_owned());
         loop {
@@ -73,9 +73,9 @@ impl Watch<'_> {
                     intake.heard();
                     self.take(&row, &mut cursor, &mut rpc, &mut services).await?;
                 }
-                () = intake.clock.sleep_until(pulse) => {
+                () = intake.clock.reach(pulse) => {
                     rpc.chats(1).await?;
-                    pulse = intake.clock.after(PULSE);
+                    pulse = intake.clock.deadline(PULSE);
                     intake.heard();
                     self.restarts.reset();
                 }

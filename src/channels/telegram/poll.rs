@@ -20,8 +20,6 @@ use crate::store::{Store, state};
 const POLL_SECONDS: u32 = 50;
 /// A poll that is still unanswered by now has lost its connection.
 const DEADLINE: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
-/// Ends the wait for an album even if the clock is set back.
-const LONGEST_HOLD: Duration = Duration::from_secs(10);
 pub const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
 
 pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infallible, Problem> {
@@ -57,7 +55,7 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
             timeout: Some(if probe { 0 } else { POLL_SECONDS }),
             allowed_updates: Some(vec![AllowedUpdate::Message, AllowedUpdate::CallbackQuery]),
         };
-        let deadline = intake.clock.after(DEADLINE);
+        let deadline = intake.clock.deadline(DEADLINE);
         let updates: Vec<Update> = tokio::select! {
             biased;
             answer = api.call(&request) => match answer {
@@ -69,7 +67,7 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
                     continue;
                 }
             },
-            () = intake.clock.sleep_until(deadline) => {
+            () = intake.clock.reach(deadline) => {
                 probe = true;
                 continue;
             }
@@ -80,7 +78,7 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
         let ids: Vec<i32> = updates.iter().map(|update| update.update_id).collect();
         let gap = hearing.answered(now, link.deaf_until, &ids);
         let gap = gap.map(|since| (News::Gap { platform: Platform::Telegram, since }, None));
-        let quiet = intake.clock.after(albums::QUIET);
+        let quiet = intake.clock.deadline(albums::QUIET);
         let new = updates.iter().filter(|update| !overtook.contains(&update.update_id));
         let mut heard: Vec<Heard> = new.filter_map(|update| listener.read(update, now)).collect();
         held = albums::unfinished(&heard, &held_before);
@@ -102,7 +100,7 @@ pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infalli
         (offset, probe) = (held.first().copied().or(ids.last().map(|id| id.saturating_add(1))), false);
         overtook.retain(|id| offset.is_some_and(|offset| *id >= offset));
         if !held.is_empty() {
-            let _ = tokio::time::timeout(LONGEST_HOLD, intake.clock.sleep_until(quiet)).await;
+            intake.clock.reach(quiet).await;
         }
     }
 }
@@ -177,10 +175,9 @@ impl Link<'_> {
     async fn back_off(&mut self, problem: Problem, least: Duration) {
         let wait = self.backoff.failed().max(least);
         self.deaf_until = self.intake.clock.now();
-        let until = self.intake.clock.after(wait);
+        let until = self.intake.clock.deadline(wait);
         self.intake.report(Some(problem));
-        // The timer ends the wait even if the clock is set back.
-        let _ = tokio::time::timeout(wait, self.intake.clock.sleep_until(until)).await;
+        self.intake.clock.reach(until).await;
     }
 }
 

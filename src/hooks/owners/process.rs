@@ -75,7 +75,7 @@ impl Drop for Group {
 
 pub(super) async fn run(hook: &Hook, input: &str, home: &Home, clock: &Clock) -> Result<Ended, Trouble> {
     hook.flaw.clone().map_or(Ok(()), Err)?;
-    let deadline = clock.after(Duration::from_secs(hook.seconds));
+    let deadline = clock.deadline(Duration::from_secs(hook.seconds));
     let mut group = Group(start(hook, home).await.map_err(|error| Trouble::Unstarted(error.to_string()))?);
     let (stdin, stdout, stderr) = (group.0.stdin.take(), group.0.stdout.take(), group.0.stderr.take());
     let (mut said, mut complained) = (Vec::new(), Vec::new());
@@ -99,7 +99,7 @@ pub(super) async fn run(hook: &Hook, input: &str, home: &Home, clock: &Clock) ->
         tokio::select! {
             biased;
             status = exit => status?,
-            () = clock.sleep_until(deadline) => return Err(Trouble::Hung),
+            () = clock.reach(deadline) => return Err(Trouble::Hung),
         }
     };
     // A shell whose script is removed as it starts exits with the code that blocks.
