@@ -41,6 +41,7 @@ struct Patterns {
 const HALF_DAY: TimeDelta = TimeDelta::hours(12);
 /// Each is read on both sides, so the bound keeps the scan linear.
 const MOST_SEPARATORS: usize = 8;
+const MOST_LENGTHS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
@@ -119,7 +120,7 @@ pub fn span(
 
 fn length(text: &str, now: DateTime<Tz>) -> Option<(Range<usize>, TimeDelta)> {
     let lower = text.to_ascii_lowercase();
-    PATTERNS.length.captures_iter(&lower).find_map(|found| {
+    PATTERNS.length.captures_iter(&lower).take(MOST_LENGTHS).find_map(|found| {
         let (at, words) = (found.get(0)?.range(), found.name("length")?.as_str());
         if PATTERNS.not_after.is_match(&lower[..at.start]) || PATTERNS.not_before.is_match(&lower[at.end..]) {
             return None;

@@ -56,6 +56,13 @@ fn times() {
     fuzz(samples.split('¦'), include_str!("../../config/words/when.toml"), read_times);
 }
 
+/// Looking back over all that came before each one took minutes.
+#[test]
+fn thousands_of_lengths_in_one_sentence_are_read_to_the_end() {
+    let text = format!("내일 3시 {}", "2시간 30분 뒤에".repeat(3000));
+    assert_eq!(when::span(&text, now(), None, TimeDelta::hours(1)), None);
+}
+
 fn sort_dump(text: &str) {
     sorting::task(text, now());
     sorting::bare_name(text);
