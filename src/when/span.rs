@@ -41,6 +41,7 @@ struct Patterns {
 const HALF_DAY: TimeDelta = TimeDelta::hours(12);
 /// Each is read on both sides, so the bound keeps the scan linear.
 const MOST_SEPARATORS: usize = 8;
+/// Likewise, each is held against all that comes before it.
 const MOST_LENGTHS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use serde_json::json;
 use super::agent::with_claude;
 use crate::support::binary::Installed;
 use crate::support::claude::{Gate, MockClaude, Step};
+use crate::support::eventually;
 use crate::support::phone::Draft;
 use crate::support::scene::{BOTH, Scene, Setup};
 
@@ -123,7 +124,23 @@ async fn the_daily_budget_stops_jobs_and_never_the_chat() {
 }
 
 #[tokio::test]
-async fn slow_jobs_are_capped_never_overlap_and_leave_the_chat_free() {
+async fn a_job_that_is_still_at_work_when_it_is_next_due_is_skipped() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    let gate = Gate::new();
+    claude.on("crunch", [Step::gated(&gate, Step::say("Crunched."))]);
+    scene.say("/schedule every minute crunch").await;
+    scene.jump_to("09:01");
+    claude.asked("crunch").await;
+    scene.jump_to("09:02");
+    eventually("the next run", || (scene.count("inbox WHERE key LIKE 'job:%'") == 2).then_some(())).await;
+    assert_eq!(scene.count("inbox WHERE silence = 'the run before it had not ended'"), 1);
+    gate.open();
+    assert_eq!(scene.settle().await.matches("Crunched.").count(), 1);
+    assert_eq!(scene.count("runs"), 1);
+}
+
+#[tokio::test]
+async fn slow_jobs_are_capped_and_leave_the_chat_free() {
     let Some((claude, mut scene)) = with_claude().await else { return };
     let gate = Gate::new();
     claude.on("crunch", [Step::gated(&gate, Step::say("Crunched."))]);
