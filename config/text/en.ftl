@@ -851,6 +851,10 @@ stopped-listening = { $count ->
     [one] Stopped. The note is kept.
    *[other] Stopped. The { $count } notes are kept.
 }
+stopped-hook = { $count ->
+    [one] Stopped. The message is kept.
+   *[other] Stopped. The { $count } messages are kept.
+}
 stop-nothing = I'm not working on anything here.
 stop-which = Which one should I stop?
 stop-ended-already = That had already ended.

@@ -836,6 +836,7 @@ note-saved = 하던 얘기는 여기에 적어 뒀어요: { $page }
 stopped = 멈췄어요.
 stopped-run = **{ $name }** 작업을 멈췄어요.
 stopped-listening = 멈췄어요. 음성 { $count }개는 보관해 뒀어요.
+stopped-hook = 멈췄어요. 메시지 { $count }개는 보관해 뒀어요.
 stop-nothing = 지금 하고 있는 일이 없어요.
 stop-which = 어느 것을 멈출까요?
 stop-ended-already = 이미 끝난 일이에요.

@@ -128,9 +128,9 @@ impl Action for Stop {
         if let Some(run) = self.run {
             return stop_background(cx, run);
         }
-        let (mut stopped, mut background, mut notes) = (false, Vec::new(), Vec::new());
+        let (mut stopped, mut background, mut unread) = (false, Vec::new(), Vec::new());
         let me = cx.event()?.id;
-        for inbox::Open { event, waiting } in inbox::open(cx.db, EventId(0))? {
+        for inbox::Open { event, waiting, begun } in inbox::open(cx.db, EventId(0))? {
             if event.caller.address != cx.caller.address || event.id >= me {
                 continue;
             }
@@ -145,13 +145,15 @@ impl Action for Stop {
                 Some(run) if run.event != event.id => {}
                 Some(run) if run.errand.kind.is_background() => background.push(run),
                 Some(run) => stopped |= !runs::stop(cx.db, run.id, false)?.is_empty(),
-                None if event.needs_listening() => notes.push(event),
+                None if event.needs_listening() => unread.push(event),
+                // Nothing but the owner's hooks leaves a message begun, with no sequel, for long.
+                None if begun && event.message().is_some() && event.sequel.is_none() => unread.push(event),
                 None => {}
             }
         }
         background.retain(|run| !run.stopping);
         match &background[..] {
-            _ if !notes.is_empty() => stop_listening(cx, &notes),
+            _ if !unread.is_empty() => set_aside(cx, &unread),
             _ if stopped => Ok(Outcome::done(say!(cx.wording, "stopped"))),
             [] => Ok(Outcome::done(say!(cx.wording, "stop-nothing"))),
             [only] => stop_background(cx, only.id),
@@ -173,12 +175,14 @@ fn stop_background(cx: &Context<'_>, run: RunId) -> Result<Outcome> {
     }))
 }
 
-/// The audio is kept, and each note gets a button that takes it up again.
-fn stop_listening(cx: &Context<'_>, notes: &[Event]) -> Result<Outcome> {
-    let mut reply = Reply::new(say!(cx.wording, "stopped-listening", count = notes.len()));
-    for (choice, note) in (1..).zip(notes) {
-        inbox::end(cx.db, note.id, Ending::Silent("the owner stopped it"), cx.now)?;
-        let retry = super::meta::Retry { event: note.id }.call();
+/// Each message is kept, with its audio, and gets a button that takes it up again.
+fn set_aside(cx: &Context<'_>, unread: &[Event]) -> Result<Outcome> {
+    let stopped =
+        if unread.iter().all(Event::needs_listening) { "stopped-listening" } else { "stopped-hook" };
+    let mut reply = Reply::new(say!(cx.wording, stopped, count = unread.len()));
+    for (choice, message) in (1..).zip(unread) {
+        inbox::end(cx.db, message.id, Ending::Silent("the owner stopped it"), cx.now)?;
+        let retry = super::meta::Retry { event: message.id }.call();
         reply.buttons.push(Button::in_choice(choice, say!(cx.wording, "button-retry"), retry));
     }
     Ok(Outcome::Done(reply))

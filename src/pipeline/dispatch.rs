@@ -69,7 +69,7 @@ impl Pipeline {
             }
         }
         let (mut held, mut hearing, mut hooking) = (HashSet::new(), HashSet::new(), HashSet::new());
-        for Open { event, waiting } in open.into_iter().take_while(|_| !stop.is_cancelled()) {
+        for Open { event, waiting, .. } in open.into_iter().take_while(|_| !stop.is_cancelled()) {
             let chat = event.caller.address.clone();
             if waiting {
                 let Some(sequel) = event.sequel.clone() else { continue };

@@ -31,6 +31,8 @@ pub struct Open {
     pub event: Event,
     /// For its sequel's run.
     pub waiting: bool,
+    /// An attempt at its next step has been counted.
+    pub begun: bool,
 }
 
 /// How long an event took, and what came of it.
@@ -93,7 +95,9 @@ pub fn next_id(db: &Connection) -> Result<EventId> {
 /// From `first` on, oldest first.
 pub fn open(db: &Connection, first: EventId) -> Result<Vec<Open>> {
     let sql = "SELECT * FROM inbox INDEXED BY inbox_open WHERE ended_at IS NULL AND id >= ? ORDER BY id";
-    rows(db, sql, [first], |row| Ok(Open { event: event(row)?, waiting: row.get("waiting")? }))
+    rows(db, sql, [first], |row| {
+        Ok(Open { event: event(row)?, waiting: row.get("waiting")?, begun: row.get("attempts")? })
+    })
 }
 
 pub fn count_open(db: &Connection) -> Result<u32> {

@@ -341,6 +341,35 @@ async fn a_hook_that_hangs_is_cut_off_with_its_children_and_holds_up_only_words(
 }
 
 #[tokio::test]
+async fn stop_cuts_off_a_hook_and_keeps_its_message_for_a_retry() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    hook(
+        &scene,
+        "slow.600s.sh",
+        "[ -e started ] && exit 0\nmkfifo alive; sleep 600 >alive & echo yes >started; wait",
+    );
+    scene.post(Draft::text("/task order toner"));
+    eventually("the hook", || (!written(&scene, "started").is_empty()).then_some(())).await;
+    let pipe = scene.home.root().join("alive");
+    let pipe = tokio::task::spawn_blocking(|| std::fs::File::open(pipe).unwrap()).await.unwrap();
+    scene.say("/stop").await;
+    let closed = tokio::task::spawn_blocking(|| std::io::read_to_string(pipe));
+    tokio::time::timeout(crate::support::patience(), closed).await.unwrap().unwrap().unwrap();
+    assert_eq!(scene.count("tasks"), 0);
+    scene.press("Retry").await;
+    assert_snapshot!(scene.end().await, @r"
+    > /task order toner
+    > /stop
+    Stopped. The message is kept.
+    [Retry]
+    > (presses Retry)
+    (edited) Trying again.
+    Task added: order toner
+    [Undo]
+    ");
+}
+
+#[tokio::test]
 async fn a_failing_hook_is_reported_once_a_day_and_a_failing_guard_holds_the_message() {
     let mut scene = Setup::default().on(BOTH[0]).await;
     hook(&scene, "broken.sh", "exit 1");
