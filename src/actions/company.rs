@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::conversation::{chat_session, take_turn};
+use super::conversation::{Converse, chat_session, take_turn};
 use super::staff::{SaveAgent, copy_of, unknown};
 use super::{Action, Context, Door, meta};
 use crate::agents::runs::Run;
@@ -71,7 +71,7 @@ impl Action for ChatWith {
         let agent = self.agent.to_lowercase();
         match refusal(cx, &agent) {
             Some(refusal) => Ok(refusal),
-            None => take_turn(cx, &agent, &self.text, None),
+            None => take_turn(cx, &agent, Converse::new(cx, self.text)),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Talking with the chat's agent, stopping it, and starting afresh.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,15 @@ pub struct Converse {
     pub text: String,
     /// What the message was a reply to.
     pub replying_to: Option<String>,
+    #[serde(default)]
+    pub files: Vec<PathBuf>,
+}
+
+impl Converse {
+    /// With the files that came with the event in hand.
+    pub(super) fn new(cx: &Context<'_>, text: String) -> Self {
+        Self { text, replying_to: None, files: cx.files() }
+    }
 }
 
 impl Action for Converse {
@@ -27,23 +38,22 @@ impl Action for Converse {
     const DOORS: &'static [Door] = &[Door::Message, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
-        take_turn(cx, &agent_here(cx)?, &self.text, self.replying_to)
+        take_turn(cx, &agent_here(cx)?, self)
     }
 }
 
 pub(super) fn take_turn(
     cx: &Context<'_>,
     agent: &str,
-    text: &str,
-    replying_to: Option<String>,
+    Converse { text, replying_to, files }: Converse,
 ) -> Result<Outcome> {
     let session = session_at(cx, agent, &cx.caller.address)?;
     for earlier in runs::open(cx.db)?.iter().filter(|run| run.session == session.id) {
         runs::wake_from_yield(cx.db, earlier.id)?;
     }
-    let mut errand = cx.errand(Kind::Turn, agent, text)?;
+    let mut errand = cx.errand(Kind::Turn, agent, &text)?;
     let Handed { history, model, folders } = session.handed.unwrap_or_default();
-    (errand.files, errand.fork_of, errand.model, errand.folders) = (cx.files(), history, model, folders);
+    (errand.files, errand.fork_of, errand.model, errand.folders) = (files, history, model, folders);
     errand
         .quoted
         .extend(replying_to.map(|text| ("the message that the owner is replying to".to_owned(), text)));

@@ -349,7 +349,7 @@ impl ChooseRoute {
         };
         let text = self.text.clone();
         let neither = if cx.world.brain.is_some() {
-            Converse { text, replying_to: None }.call()
+            Converse { text, replying_to: None, files: self.files.clone() }.call()
         } else {
             super::Diary { text }.call()
         };

@@ -8,7 +8,7 @@ use super::{Action, Command, Context, Door, Takes, World, commands};
 use crate::chat::{Awaited, Button, Event, EventId, MenuEntry, Outcome, Platform, Reply};
 use crate::config::{Markdown, Wording, escape, shorten};
 use crate::say;
-use crate::store::inbox;
+use crate::store::{inbox, outbox};
 
 /// How long a command that was sent bare waits for its text.
 const PATIENCE: TimeDelta = TimeDelta::minutes(30);
@@ -116,6 +116,13 @@ impl Action for Retry {
         let Some(earlier) = inbox::get(cx.db, self.event)? else {
             return Ok(Outcome::failed(say!(cx.wording, "button-gone")));
         };
+        // The copy must find its button unspent, or it would count as a double tap.
+        if let Some(data) = &earlier.receipt.pressed
+            && let Some((mut letter, index)) = outbox::pressed(cx.db, data)?
+        {
+            letter.reply.buttons[index].spent = false;
+            outbox::update(cx.db, &letter)?;
+        }
         inbox::try_again(cx.db, &earlier, cx.event()?.id, cx.now)?;
         Ok(Outcome::done(say!(cx.wording, "retrying")))
     }

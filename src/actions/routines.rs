@@ -133,7 +133,7 @@ impl Action for Reflect {
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let has_agent = cx.world.brain.is_some();
         if has_agent && self.text.ends_with('?') && !self.text.contains(['.', '\n']) {
-            return Converse { text: self.text, replying_to: None }.run(cx);
+            return Converse::new(cx, self.text).run(cx);
         }
         let kept = cx.write(Page::Daily(self.day), &self.text).text;
         let (day, text) = (cx.wording.date(self.day, cx.now), shorten(&kept, LONGEST_ECHO));
@@ -144,7 +144,7 @@ impl Action for Reflect {
             return Ok(Outcome::Done(reply));
         }
         outbox::add(cx.db, Some(cx.event()?.id), &cx.caller.address, &reply, Placement::Alone, cx.now)?;
-        Converse { text: self.text, replying_to: None }.run(cx)
+        Converse::new(cx, self.text).run(cx)
     }
 }
 

@@ -63,6 +63,9 @@ pub struct Receipt {
     /// The routing rule that decided, and its reason.
     pub rule: Option<(u8, String)>,
     pub actions: Vec<String>,
+    /// The data of the button that it used up, by a press or in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pressed: Option<String>,
     /// What auto-memory found in it, which its agent need not keep again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub remembered: Vec<String>,

@@ -104,6 +104,7 @@ impl Reading<'_> {
 
     fn use_button(&mut self, letter: &mut Letter, index: usize) -> Result<Outcome> {
         letter.reply.spend(index);
+        self.cx.receipt.pressed = Some(letter.key_data(index));
         outbox::update(self.cx.db, letter)?;
         actions::invoke(&mut self.cx, Door::Button, &letter.reply.buttons[index].call)
     }
@@ -248,7 +249,7 @@ impl Reading<'_> {
             (Some(_), _) => {
                 let stands_alone = replying_to.is_none() && prompt.origin != Origin::Forwarded;
                 auto_memory::keep_remark(&mut self.cx, prompt);
-                let outcome = self.run(&Converse { text, replying_to }.call())?;
+                let outcome = self.run(&Converse { text, replying_to, files: self.cx.files() }.call())?;
                 if stands_alone && self.cx.files().is_empty() {
                     new_topic::offer_fresh_start(&mut self.cx, &prompt.text)?;
                 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::agent::with_claude;
 use crate::support::claude::{Gate, MockClaude, Step};
 use crate::support::eventually;
-use crate::support::phone::{Draft, OWNER, Place};
+use crate::support::phone::{Draft, OWNER, PNG, Place, Upload};
 use crate::support::scene::{BOTH, Scene, Setup};
 
 const REGISTRY: &str = "
@@ -256,4 +256,23 @@ async fn with_no_model_a_trigger_starts_nothing_and_loses_nothing() {
     assert!(scene.say("the trend report is due").await.starts_with("In the diary"));
     assert!(scene.say("ask trendlab to scan robots").await.contains("needs Claude Code"));
     assert!(scene.memory("diary/2027-04-12.md").contains("scan robots"));
+}
+
+#[tokio::test]
+async fn neither_takes_the_picture_to_the_agent_and_can_be_retried() {
+    for in_words in [false, true] {
+        let Some((claude, mut scene)) = with_claude().await else { return };
+        register(&scene);
+        claude.on("", [Step::status(529, "overloaded_error")]);
+        let photo = Draft::file(Upload::Photo(PNG.into()));
+        scene.send(Draft { text: "이걸 콘텐츠로 만들어줘".into(), ..photo }).await;
+        let failed = if in_words { scene.say("neither").await } else { scene.press("Neither").await };
+        assert!(failed.ends_with("[Retry]"), "{failed}");
+        assert_eq!(claude.last_request().blocks("image").len(), 1);
+        claude.on("", [Step::say("A dot.")]);
+        let retried = scene.press("Retry").await;
+        assert!(retried.ends_with("A dot."), "{retried}");
+        let sent = json!(claude.last_request().blocks("text")).to_string();
+        assert!(sent.rsplit("</context>").next().unwrap().contains("콘텐츠로 만들어줘"), "{sent}");
+    }
 }
