@@ -214,7 +214,9 @@ impl Action for ManageJob {
         job.paused = matches!(self.order, JobOrder::Pause);
         match self.order {
             JobOrder::Run => {
-                cx.queue(RunJob { name: name.clone() }.call())?;
+                let (here, reach) = (&cx.caller.address, cx.world.reach(cx.db)?);
+                let usual = reach.or_home(&job.creator.address).filter(|_| here.is_http());
+                cx.queue_at(usual.unwrap_or(here), RunJob { name: name.clone() }.call())?;
                 Ok(Outcome::done(say!(cx.wording, "job-running", name = name)))
             }
             JobOrder::Pause => change(cx, &name, Some(&job), say!(cx.wording, "job-paused", name = &name)),

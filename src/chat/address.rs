@@ -88,4 +88,9 @@ impl Address {
     pub fn local(platform: Platform) -> Self {
         Self::new(platform, "local")
     }
+
+    /// A page of Mission Control, or a program with a token. Neither stays to hear more than its answer.
+    pub fn is_http(&self) -> bool {
+        self.platform == Platform::Cli && *self != Self::local(Platform::Cli)
+    }
 }

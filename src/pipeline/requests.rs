@@ -16,7 +16,7 @@ use crate::agents::questions::{self, Verdict};
 use crate::agents::runs::{self, Run};
 use crate::agents::{Kind, briefing};
 use crate::channels::markup;
-use crate::chat::{Address, Body, Call, Caller, Event, Platform, QuestionId, Reply, Who};
+use crate::chat::{Address, Body, Call, Caller, Event, QuestionId, Reply, Who};
 use crate::config::shorten;
 use crate::store::inbox::{self, NewEvent};
 use crate::store::outbox::{self, Placement};
@@ -62,7 +62,7 @@ impl Pipeline {
         }
         let from = inbox::get(db, run.event)?.context("its event is gone")?.caller.address;
         // A page or a program can't answer in the middle of its request.
-        if from.platform == Platform::Cli && from != Address::local(Platform::Cli) {
+        if from.is_http() {
             return Ok(self.world.reach(db)?.home().cloned().unwrap_or(from));
         }
         Ok(from)

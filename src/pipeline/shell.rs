@@ -156,7 +156,16 @@ impl Pipeline {
             last = self.collect(id, at, to_the_end, responses) => last,
             () = responses.closed() => Ok(Response::Done(Reply::default())),
         };
-        self.commit(move |pipeline, db| pipeline.adopt(db, Some(id))).await?;
+        let at = at.clone();
+        self.commit(move |pipeline, db| {
+            if let Some(home) = pipeline.world.reach(db)?.home() {
+                let mut later =
+                    outbox::pending_from(db, id, &at)?.into_iter().filter(|it| it.event != Some(id));
+                later.try_for_each(|letter| outbox::readdress(db, letter.id, home))?;
+            }
+            pipeline.adopt(db, Some(id))
+        })
+        .await?;
         last
     }
 
@@ -178,7 +187,8 @@ impl Pipeline {
             let at = at.clone();
             let take = move |_: &Self, db: &mut _| {
                 store::jot(db, |db| {
-                    let letters = outbox::pending_from(db, id, &at)?;
+                    let mut letters = outbox::pending_from(db, id, &at)?;
+                    letters.retain(|letter| to_the_end || letter.event == Some(id));
                     letters.iter().try_for_each(|letter| outbox::sent(db, letter.id))?;
                     let own = inbox::course(db, id)?
                         .filter(|course| course.ended_at.is_some())
@@ -189,8 +199,7 @@ impl Pipeline {
             };
             let (mut letters, ended_well, unwritten) = self.with_db(take).await?;
             letters.retain(|letter| !letter.reply.text.is_empty() || !letter.reply.files.is_empty());
-            let last =
-                ended_well.and_then(|_| if to_the_end { letters.pop() } else { letters.drain(..).next() });
+            let last = ended_well.and_then(|_| letters.pop());
             for letter in letters {
                 let asks = letter
                     .reply

@@ -103,7 +103,8 @@ async fn a_task_is_finished_and_brought_back_and_a_job_is_run_from_a_page() {
     assert!(owner.page("/channels").await.contains(">Connected<"));
 
     owner.submit("/jobs", "Run now", &[]).await;
-    scene.settle().await;
+    let said = scene.settle().await;
+    assert!(said.contains("summarise-the-news") && said.ends_with("[Retry]"), "{said}");
     assert!(owner.page("/jobs").await.contains(">Failed<"), "it has no model");
     assert!(owner.submit("/jobs", "Pause", &[]).await.contains(">Resume<"));
     let refused = owner.submit("/tokens", "Create", &[("name", "kept"), ("lasts", "1h")]).await;
