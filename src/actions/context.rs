@@ -73,9 +73,15 @@ impl World {
         self.stationed(at).filter(|(_, preset)| preset.admits(guest)).map(|(agent, _)| agent)
     }
 
+    /// A channel that is down is passed over, as long as another has somewhere to speak.
     pub fn reach(&self, db: &Connection) -> Result<Reach> {
-        let running: Vec<Platform> = self.channels.iter().map(|(platform, _)| *platform).collect();
-        Reach::new(db, &self.roster(db)?, &running)
+        let (roster, now) = (self.roster(db)?, self.clock.now());
+        let among = |wanted: &dyn Fn(&Health) -> bool| {
+            let channels = self.channels.iter().filter(|(_, health)| wanted(&health.borrow()));
+            Reach::new(db, &roster, &channels.map(|(platform, _)| *platform).collect::<Vec<_>>())
+        };
+        let working = among(&|health| !health.is_down(now))?;
+        if working.home().is_some() { Ok(working) } else { among(&|_| true) }
     }
 }
 

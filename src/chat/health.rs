@@ -8,12 +8,19 @@ pub struct Health {
     pub bot: Option<String>,
     pub last_heard: Option<DateTime<Utc>>,
     pub problem: Option<Problem>,
+    /// The owner has been told, on another channel, that this one is deaf.
+    pub reported: bool,
 }
 
 /// Every platform gives some sign of life about once a minute.
 const LONGEST_SILENCE: TimeDelta = TimeDelta::minutes(3);
 
 impl Health {
+    /// Whether it has been deaf for too long to wait for, or never can hear.
+    pub fn is_down(&self, now: DateTime<Utc>) -> bool {
+        self.problem == Some(Problem::WrongToken) || (self.reported && self.is_deaf(now))
+    }
+
     /// Whether a direct message would go unheard just now.
     pub fn is_deaf(&self, now: DateTime<Utc>) -> bool {
         self.problem.as_ref().is_some_and(|problem| *problem != Problem::MissingIntent)

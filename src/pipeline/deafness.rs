@@ -25,15 +25,15 @@ impl Pipeline {
         }
     }
 
-    async fn watch(self: &Arc<Self>, platform: Platform, health: &watch::Sender<Health>) {
-        let (words, clock, mut deaf_looks, mut told) = (&self.world.wording, &self.world.clock, 0, false);
+    async fn watch(self: &Arc<Self>, platform: Platform, shared: &watch::Sender<Health>) {
+        let (words, clock, mut deaf_looks) = (&self.world.wording, &self.world.clock, 0);
         loop {
             clock.sleep(LOOK_EVERY).await;
-            let (health, now) = (health.borrow().clone(), clock.now());
+            let (health, now) = (shared.borrow().clone(), clock.now());
             // While nothing else is heard either, it is the network, and all will come back together.
             let stands_out = health.is_deaf(now) && self.hearing().next().is_some();
             deaf_looks = if stands_out { deaf_looks + 1 } else { 0 };
-            let markdown = match (told, health.is_deaf(now)) {
+            let markdown = match (health.reported, health.is_deaf(now)) {
                 (false, true) if deaf_looks >= LOOKS_OF_PATIENCE => {
                     say!(
                         words,
@@ -44,7 +44,9 @@ impl Pipeline {
                 (true, false) => say!(words, "channel-back", platform = platform.to_string()),
                 _ => continue,
             };
-            told ^= self.tell_elsewhere(platform, markdown).await.unwrap_or_default();
+            if self.tell_elsewhere(platform, markdown).await.unwrap_or_default() {
+                shared.send_modify(|health| health.reported = !health.reported);
+            }
         }
     }
 

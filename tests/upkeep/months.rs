@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use biseo::chat::Platform;
+use biseo::chat::{Address, Platform};
+use biseo::store::chats;
 use biseo::upkeep::daily;
 use chrono::TimeDelta;
 use insta::assert_snapshot;
@@ -95,8 +96,8 @@ async fn old_messages_and_files_are_pruned_and_what_the_owner_made_stays() {
 }
 
 #[tokio::test]
-async fn a_channel_that_stays_deaf_is_reported_on_another_once() {
-    let setup = Setup::default();
+async fn a_channel_that_stays_deaf_is_reported_on_another_once_and_routines_go_there() {
+    let setup = Setup::default().with_routines();
     let (clock, telegram) = (setup.clock(), FakeTelegram::start(setup.clock()).await);
     telegram.set_webhook(true);
     let second = format!(
@@ -107,6 +108,7 @@ async fn a_channel_that_stays_deaf_is_reported_on_another_once() {
     let discord = crate::support::scene::fake(Platform::Discord, clock.clone()).await;
     let mut scene = setup.with_config(second).with_phone(discord, clock).await;
     scene.say("/help").await;
+    chats::choose_home(&scene.database(), Some(&Address::new(Platform::Telegram, OWNER))).unwrap();
     // Discord's heartbeats run in real time, so its signs of life are given here.
     let health = scene.pipeline().world.channels[0].1.clone();
     let told = |words: &str| {
@@ -122,8 +124,12 @@ async fn a_channel_that_stays_deaf_is_reported_on_another_once() {
     minutes_pass_until(&scene, "the report", || !told("webhook").is_empty()).await;
     let later = scene.clock.now() + TimeDelta::hours(1);
     minutes_pass_until(&scene, "an hour", || told("webhook").len() == 1 && scene.clock.now() > later).await;
+    scene.clock.set(scene.clock.now().date_naive().and_hms_opt(13, 0, 0).unwrap().and_utc());
+    minutes_pass_until(&scene, "the wrap-up, at 22:00 in Seoul", || !told("That's the day").is_empty()).await;
     telegram.set_webhook(false);
     minutes_pass_until(&scene, "its return", || !told("hear Telegram again").is_empty()).await;
+    let reach = scene.pipeline().world.reach(&scene.database()).unwrap();
+    assert_eq!(reach.home().map(|home| home.platform), Some(Platform::Telegram));
     assert_snapshot!(told("webhook")[0], @r"
     One of my channels has heard nothing for ten minutes, so write to me here for now.
     Telegram: a webhook is taking this bot's messages. Remove it with the Bot API's deleteWebhook, or give biseo a bot of its own.
