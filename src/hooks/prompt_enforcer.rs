@@ -8,7 +8,9 @@ use tokio::sync::watch;
 
 use crate::actions::World;
 use crate::channels::Backoff;
-use crate::chat::{Attachment, AttachmentKind, Channel, DownloadError, Event, File, Heard, Message, Reply};
+use crate::chat::{
+    Attachment, AttachmentKind, Channel, DownloadError, Event, File, Heard, Message, Platform, Reply,
+};
 use crate::config::{Home, Wording, shorten};
 use crate::memory::{EntryId, Origin};
 use crate::voice::{self, AudioError, VoiceError};
@@ -154,7 +156,11 @@ impl Listener<'_> {
         if !voice.is_ready() {
             (self.tell)(Reply::new(say!(wording, "model-fetching"))).await;
         }
-        voice.fetch(voice::progress_bar()).await.map_err(|error| failed(VoiceError::Model(error)))?;
+        // A bar would be drawn over the terminal chat's prompt.
+        let has_prompt = self.world.channels.iter().any(|(platform, _)| *platform == Platform::Terminal);
+        let bar = (!has_prompt).then(voice::progress_bar);
+        let fetched = voice.fetch(move |progress| bar.iter().for_each(|show| show(progress.clone()))).await;
+        fetched.map_err(|error| failed(VoiceError::Model(error)))?;
         match voice
             .transcribe(voice::Request {
                 path,

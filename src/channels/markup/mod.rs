@@ -65,7 +65,10 @@ impl Dialect {
             Self::Discord => discord::render(styled, range),
             Self::Telegram => telegram::render(styled, range),
             Self::IMessage => plain.clone(),
-            Self::Plain => styled.plain(range, "`"),
+            // Other people's words, such as an event's title, must not drive the terminal.
+            Self::Plain => {
+                styled.plain(range, "`").replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{FFFD}")
+            }
         };
         Chunk { markup, plain }
     }

@@ -222,3 +222,8 @@ proptest! {
         check_chunks(&markdown);
     }
 }
+
+#[test]
+fn a_terminal_is_sent_no_escape_sequence() {
+    assert_eq!(super::printed("Lunch\u{1b}[2J\u{7}\tat `1`\nok"), "Lunch\u{FFFD}[2J\u{FFFD}\tat `1`\nok");
+}
