@@ -10,7 +10,7 @@ use serde_json::json;
 use super::conversation::chat_session;
 use super::delegation::{WORKER, result_of};
 use super::undo::Step;
-use super::{Action, Context, Door};
+use super::{Action, Context, Door, invoke};
 use crate::agents::claude::Failure;
 use crate::agents::runs::{self, Report};
 use crate::agents::{Halt, Kind};
@@ -80,7 +80,7 @@ pub struct Schedule {
 
 impl Action for Schedule {
     const NAME: &'static str = "schedule";
-    const DOORS: &'static [Door] = &[Door::Tool, Door::Cli];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool, Door::Cli];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let Self { name, cron, prompt, session, agent: to, in_brief } = self;
@@ -141,7 +141,7 @@ impl Action for ListJobs {
         if let Ok(order) = serde_json::from_value(word.to_lowercase().into())
             && (prompts::get(cx.db, name)?.is_some() || when::read(name, cx.said_at).is_none())
         {
-            return ManageJob { name: name.to_owned(), order }.run(cx);
+            return invoke(cx, Door::Message, &ManageJob { name: name.to_owned(), order }.call());
         }
         if !matches!(self.text.as_str(), "" | "list") {
             let Some(when::Reading { repeat: Some(cron), rest, .. }) = when::read(&self.text, cx.said_at)
@@ -153,15 +153,15 @@ impl Action for ListJobs {
             let taken: Vec<String> = prompts::all(cx.db)?.into_iter().map(|job| job.name).collect();
             let names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
             let name = names.into_iter().find(|name| !taken.contains(name)).unwrap_or_default();
-            return Schedule {
+            let schedule = Schedule {
                 name,
                 cron,
                 prompt: rest,
                 session: JobSession::Isolated,
                 agent: None,
                 in_brief: false,
-            }
-            .run(cx);
+            };
+            return invoke(cx, Door::Message, &schedule.call());
         }
         let (mut lines, mut data) = (Vec::new(), Vec::new());
         for job in prompts::all(cx.db)? {
@@ -204,7 +204,7 @@ pub struct ManageJob {
 
 impl Action for ManageJob {
     const NAME: &'static str = "manage_job";
-    const DOORS: &'static [Door] = &[Door::Tool, Door::Cli, Door::Button];
+    const DOORS: &'static [Door] = &[Door::Message, Door::Tool, Door::Cli, Door::Button];
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let Some(mut job) = prompts::get(cx.db, self.name.trim())? else {

@@ -178,3 +178,19 @@ async fn the_cli_talks_schedules_and_says_no_for_an_absent_owner() {
     assert_eq!(biseo.json(&["schedule", "list"]).await[0]["paused"], true);
     assert_eq!(biseo.run(&["schedule", "remove", "nope"]).await.code, Some(1));
 }
+
+#[tokio::test]
+async fn an_agent_that_may_list_jobs_can_neither_add_nor_remove_one() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.say("/schedule every day at 10am check the fares").await;
+    scene.write("agents/main.toml", "[permissions]\nactions = ['jobs']");
+    let order = |text| Step::tool("jobs", json!({ "text": text }));
+    claude.on("tidy up", [order("remove check-the-fares"), order("every day at 9am sing"), Step::say("No.")]);
+    scene.say("tidy up").await;
+    let results = claude.last_request().tool_results();
+    assert!(results[0].contains("use manage_job") && results[1].contains("use schedule"), "{results:?}");
+    assert_eq!(
+        (scene.count("prompt_jobs"), scene.count("prompt_jobs WHERE name = 'check-the-fares'")),
+        (1, 1)
+    );
+}
