@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::meta::NeverMind;
 use super::undo::Step;
 use super::{Action, Context, Door, Recall, jobs};
+use crate::agents::questions::Verdict;
+use crate::agents::runs::Report;
 use crate::agents::{Errand, Halt, Said};
 use crate::chat::{Body, Heard, Outcome, Receipt, Reply, Sequel, TaskId};
 use crate::config::{escape, shorten};
@@ -140,6 +142,7 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     blank::<Sequel>(db, "inbox", "sequel", holds)?;
     blank::<Receipt>(db, "inbox", "receipt", holds)?;
     blank::<Errand>(db, "runs", "errand", holds)?;
+    blank::<Verdict>(db, "questions", "verdict", holds)?;
     blank::<serde_json::Value>(db, "dumps", "items", |_, key, text| {
         matches!(key, "title" | "said" | "person") && words.are_in(text)
     })?;
@@ -150,9 +153,11 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     };
     let (replies, runs) = (answers("outbox")?, answers("runs")?);
     let is_answer = |among: &HashSet<i64>, id, key: &str, text: &str| {
-        (among.contains(&id) && matches!(key, "text" | "snippet") && !text.is_empty()) || words.are_in(text)
+        (among.contains(&id) && matches!(key, "text" | "snippet" | "summary") && !text.is_empty())
+            || words.are_in(text)
     };
     blank::<Result<Said, Halt>>(db, "runs", "result", |id, key, text| is_answer(&runs, id, key, text))?;
+    blank::<Report>(db, "runs", "report", |id, key, text| is_answer(&runs, id, key, text))?;
     for reply in blank::<Reply>(db, "outbox", "reply", |id, key, text| is_answer(&replies, id, key, text))? {
         // Its buttons would act on blanks.
         change(
@@ -170,6 +175,11 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     for (table, column) in [("changes", "summary"), ("corrected_names", "name")] {
         let found = holding(db, words, &format!("SELECT rowid, {column} FROM {table}"))?;
         delete(table, found.into_iter().map(|(id, _)| id).collect())?;
+    }
+    let sections =
+        format!("SELECT name, value ->> 1 FROM state WHERE name GLOB '{}'", jobs::section_name("*"));
+    for (name, _) in holding::<String>(db, words, &sections)? {
+        change(db, "DELETE FROM state WHERE name = ?", [name])?;
     }
     Ok(())
 }

@@ -321,7 +321,7 @@ impl Action for JobRan {
     }
 }
 
-fn section_name(job: &str) -> String {
+pub(super) fn section_name(job: &str) -> String {
     format!("brief.section.{job}")
 }
 

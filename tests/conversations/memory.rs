@@ -255,6 +255,33 @@ async fn an_agent_reads_and_curates_but_only_the_owner_forgets() {
 }
 
 #[tokio::test]
+async fn forgetting_reaches_an_answer_to_an_agent_a_childs_report_and_a_section_of_the_brief() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    let question = json!({ "question": "Where?", "options": ["Oslo", "Zanzibar"] });
+    let job = json!({ "name": "news", "cron": "0 10 * * *", "prompt": "digest it", "in_brief": true });
+    let report = json!({ "result": "pass", "summary": "Zanzibar is warm." });
+    claude.on("dig deep", [Step::tool("report", report), Step::say("Dug.")]);
+    claude.on("digest it", [Step::say("Rain.\nZanzibar floods.")]).on(
+        "plan a trip",
+        [
+            Step::tool("ask", question),
+            Step::tool("schedule", job),
+            Step::tool("spawn", json!({ "task": "dig deep" })),
+            Step::say("On it."),
+        ],
+    );
+    scene.say("plan a trip").await;
+    scene.press("Zanzibar").await;
+    scene.until("10:00").await;
+    for copy in ["questions WHERE verdict", "runs WHERE report", "state WHERE value"] {
+        assert_eq!(scene.count(&format!("{copy} LIKE '%zanzibar%'")), 1, "{copy}");
+    }
+    scene.say("/forget zanzibar").await;
+    scene.press("Forget it for good").await;
+    assert_eq!(files_holding(&scene, "zanzibar"), [""; 0]);
+}
+
+#[tokio::test]
 async fn the_nightly_tidy_keeps_only_the_owners_words_silently_and_can_be_undone() {
     let Some(claude) = MockClaude::start().await else { return };
     let config = claude.config() + "[routines]\nbrief = 'off'\nwrap_up = 'off'\nweekly_review = 'off'\n";
