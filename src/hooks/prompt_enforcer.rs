@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::actions::World;
 use crate::channels::Backoff;
@@ -17,6 +18,8 @@ use crate::voice::{self, AudioError, VoiceError};
 use crate::{say, store};
 
 const DOWNLOAD_TRIES: u32 = 5;
+/// In bytes.
+const LONGEST_NAME: usize = 200;
 
 /// A message as text.
 #[derive(Debug)]
@@ -111,8 +114,7 @@ impl Listener<'_> {
 
     /// Keeps a file under its own name. Whichever agent takes the message is given a copy.
     async fn hand_to_agent(&self, attachment: &Attachment, kept_at: &Path) -> Result<File, String> {
-        let written = attachment.name.as_deref().and_then(|name| Path::new(name).file_name()?.to_str());
-        let name = shorten(written.unwrap_or("picture.jpg"), 60).into_owned();
+        let name = file_name(attachment.name.as_deref());
         let folder = self.world.home.attachments().join(store::random_name());
         let path = folder.join(&name);
         let copied = async {
@@ -216,6 +218,18 @@ impl Listener<'_> {
     }
 }
 
+/// One that any disk takes, with Hangul composed. A long one is cut in the middle, since its extension matters.
+fn file_name(sent_as: Option<&str>) -> String {
+    let written = sent_as.and_then(|name| Path::new(name).file_name()?.to_str());
+    let name: String = written.unwrap_or("picture.jpg").nfc().collect();
+    if name.len() <= LONGEST_NAME {
+        return name;
+    }
+    let (start, end) =
+        (name.floor_char_boundary(LONGEST_NAME - 20), name.ceil_char_boundary(name.len() - 17));
+    format!("{}…{}", &name[..start], &name[end..])
+}
+
 fn explain(wording: &Wording, attachment: &Attachment, error: VoiceError) -> Unheard {
     let name = shorten(attachment.name.as_deref().unwrap_or_default(), 80);
     Unheard::Ever(match error {
@@ -236,4 +250,17 @@ fn explain(wording: &Wording, attachment: &Attachment, error: VoiceError) -> Unh
         }
         error => return Unheard::ThisTime(say!(wording, "transcription-failed", why = error.to_string())),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_from_a_mac_fits_the_disk_and_keeps_its_extension() {
+        let from_a_mac = |syllables| "분".repeat(syllables).nfd().collect::<String>() + ".pdf";
+        assert_eq!(file_name(Some(&from_a_mac(40))), "분".repeat(40) + ".pdf");
+        let cut = file_name(Some(&from_a_mac(90)));
+        assert!(cut.len() <= LONGEST_NAME && cut.ends_with("분.pdf"), "{cut}");
+    }
 }
