@@ -41,7 +41,14 @@ impl Pipeline {
         self.consult_things_before_ringing().await?;
         self.with_db(|pipeline, db| {
             let before = db.total_changes();
-            let next = store::transact(db, |db| pipeline.queue_due(db))?;
+            let (now, mut last) = (
+                pipeline.world.clock.now(),
+                pipeline.last_tick.lock().unwrap_or_else(PoisonError::into_inner),
+            );
+            // At the start, and when the clock has gone back, no stored due time is taken on trust.
+            let in_doubt = last.is_none_or(|last| now < last);
+            let next = store::transact(db, |db| pipeline.queue_due(db, now, in_doubt))?;
+            *last = Some(now);
             if db.total_changes() != before {
                 pipeline.changed.send_replace(());
             }
@@ -50,8 +57,8 @@ impl Pipeline {
         .await
     }
 
-    fn queue_due(&self, db: &Connection) -> Result<DateTime<Utc>> {
-        let (now, zone, reach) = (self.world.clock.now(), self.world.wording.zone, self.world.reach(db)?);
+    fn queue_due(&self, db: &Connection, now: DateTime<Utc>, in_doubt: bool) -> Result<DateTime<Utc>> {
+        let (zone, reach) = (self.world.wording.zone, self.world.reach(db)?);
         let (mut back, mut due) = (Back::default(), Vec::new());
         let alive: Option<DateTime<Utc>> = state::get(db, ALIVE)?;
         if alive.is_none_or(|alive| (now - alive).abs() >= HEARTBEAT) {
@@ -72,9 +79,7 @@ impl Pipeline {
                 self.raise(db, format!("ring:{}:{now}", task.id), to, Ring { task: task.id }.call())?;
             }
         }
-        // At the start, and when the clock has gone back, no stored due time is taken on trust.
-        let last_tick = self.last_tick.lock().unwrap_or_else(PoisonError::into_inner).replace(now);
-        if last_tick.is_none_or(|last| now < last) || schedule::soonest(db)?.is_some_and(|due| due <= now) {
+        if in_doubt || schedule::soonest(db)?.is_some_and(|due| due <= now) {
             due = self.due_jobs(db, now)?;
         }
         for (job, _, run) in due.iter().filter(|(.., run)| now - run.due > LATE) {

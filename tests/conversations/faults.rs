@@ -274,3 +274,16 @@ async fn status_names_a_second_program_that_polls_the_same_token() {
     let status = format!("{:?}", responses.recv().await);
     assert!(status.contains("another program is using this bot token"), "{status}");
 }
+
+#[tokio::test]
+async fn routines_are_scheduled_even_if_the_disk_was_full_at_the_start() {
+    let mut scene = Setup::default().with_routines().on(BOTH[0]).await;
+    scene.stop().await;
+    let refuse = "DELETE FROM due_times;
+                  CREATE TRIGGER full BEFORE INSERT ON due_times BEGIN SELECT RAISE(FAIL, 'full'); END";
+    scene.database().execute_batch(refuse).unwrap();
+    scene.start().await;
+    assert!(scene.pipeline().is_idle().await.is_err());
+    scene.database().execute_batch("DROP TRIGGER full").unwrap();
+    assert!(scene.until("22:00").await.starts_with("That's the day."));
+}
