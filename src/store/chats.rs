@@ -61,13 +61,17 @@ pub fn choose_home(db: &Connection, address: Option<&Address>) -> Result<()> {
 
 /// Follows a chat, with its topics, to its new id.
 pub fn moved(db: &Connection, from: &Address, to: &Address) -> Result<()> {
-    for table in ["chats", "inbox", "outbox", "tasks"] {
+    let tables = ["chats", "inbox", "outbox", "tasks", "sessions"].map(|table| (table, "address", "$"));
+    for (table, column, at) in tables.into_iter().chain([("prompt_jobs", "job", "$.creator.address")]) {
         let sql = format!(
-            "UPDATE OR IGNORE {table} SET address = json_set(address, '$.chat', ?)
-             WHERE address -> 'platform' = ? AND address ->> 'chat' = ?"
+            "UPDATE OR IGNORE {table} SET {column} = json_set({column}, '{at}.chat', ?)
+             WHERE {column} -> '{at}.platform' = ? AND {column} ->> '{at}.chat' = ?"
         );
         db.execute(&sql, (to.chat.as_str(), Json(from.platform), from.chat.as_str()))?;
     }
+    // What is chosen for a chat, such as its agent, has the address in its name.
+    let [old, new] = [from, to].map(|address| format!(r#""chat":"{}""#, address.chat));
+    db.execute("UPDATE OR IGNORE state SET name = replace(name, ?1, ?2) WHERE instr(name, ?1)", (old, new))?;
     match chosen_home(db)? {
         Some(home) if (home.platform, &home.chat) == (from.platform, &from.chat) => {
             choose_home(db, Some(&Address { chat: to.chat.clone(), ..home }))

@@ -287,3 +287,22 @@ async fn routines_are_scheduled_even_if_the_disk_was_full_at_the_start() {
     scene.database().execute_batch("DROP TRIGGER full").unwrap();
     assert!(scene.until("22:00").await.starts_with("That's the day."));
 }
+
+#[tokio::test]
+async fn a_group_that_gets_a_new_id_keeps_its_agent_its_conversation_and_its_jobs() {
+    let Some(claude) = crate::support::claude::MockClaude::start().await else { return };
+    let setup = Setup::default().with_claude(&claude);
+    let telegram = Arc::new(FakeTelegram::start(setup.clock()).await);
+    let mut scene = setup.clone().with_phone(telegram.clone(), setup.clock()).await;
+    let in_group = |text| Draft { place: Place::Group, ..Draft::text(text) };
+    for text in ["/here", "/agent worker", "/schedule every day at 10am check the fares", "hello"] {
+        scene.send(in_group(text)).await;
+    }
+    let before = claude.last_request();
+    telegram.migrate_group(OWNER);
+    scene.send(in_group("hello again")).await;
+    assert_eq!(claude.last_request().session_id(), before.session_id());
+    scene.say("/here").await;
+    let reported = scene.until("10:00").await;
+    assert!(reported.starts_with("(group) check-the-fares"), "{reported}");
+}
