@@ -97,8 +97,10 @@ pub(super) struct Listing {
     part_of: Option<&'static str>,
     command: Option<Command>,
     schema: Option<fn() -> Value>,
-    run: fn(&mut Context<'_>, &Value) -> Result<Outcome>,
+    run: Run,
 }
+
+type Run = fn(&mut Context<'_>, &Value) -> Result<Outcome>;
 
 pub(super) const fn list<A: Action>() -> Listing {
     let run = |cx: &mut Context<'_>, args: &Value| match A::deserialize(args) {
@@ -107,17 +109,7 @@ pub(super) const fn list<A: Action>() -> Listing {
             Ok(Outcome::failed(say!(cx.wording, "bad-arguments", action = A::NAME, why = error.to_string())))
         }
     };
-    Listing {
-        name: A::NAME,
-        administers: false,
-        needs_calendar: false,
-        go: None,
-        doors: A::DOORS,
-        part_of: None,
-        command: None,
-        schema: None,
-        run,
-    }
+    Listing::new(A::NAME, A::DOORS, run)
 }
 
 pub(super) const fn tool<A: Action + JsonSchema>() -> Listing {
@@ -125,18 +117,7 @@ pub(super) const fn tool<A: Action + JsonSchema>() -> Listing {
 }
 
 pub(super) const fn trip<T: Trip>() -> Listing {
-    let (go, run) = (Some(trip::go::<T> as _), trip::finish::<T>);
-    Listing {
-        name: T::NAME,
-        administers: false,
-        needs_calendar: false,
-        go,
-        doors: &[Door::Sequel],
-        part_of: None,
-        command: None,
-        schema: None,
-        run,
-    }
+    Listing { go: Some(trip::go::<T>), ..Listing::new(T::NAME, &[Door::Sequel], trip::finish::<T>) }
 }
 
 /// In one piece, and without what a model has no use for.
@@ -149,6 +130,11 @@ pub(super) fn schema_of<T: JsonSchema>() -> Value {
 }
 
 impl Listing {
+    const fn new(name: &'static str, doors: &'static [Door], run: Run) -> Self {
+        let (go, part_of, command, schema) = (None, None, None, None);
+        Self { name, administers: false, needs_calendar: false, go, doors, part_of, command, schema, run }
+    }
+
     pub const fn command(self, name: &'static str, takes: Takes) -> Self {
         Self { command: Some(Command { name, takes, in_order: false, action: self.name }), ..self }
     }

@@ -12,6 +12,7 @@ use crate::chat::{Aside, Outcome};
 use crate::config::shorten;
 use crate::memory::Origin;
 use crate::say;
+use crate::when::words::strip_opening;
 
 #[derive(Default, Deserialize)]
 struct Cues {
@@ -88,12 +89,7 @@ pub fn keep_statements(cx: &mut Context<'_>, prompt: &Prompt) -> Result<()> {
 /// The fact in "remember that …", when that is one sentence and all that was said.
 pub fn stated_fact(text: &str) -> Option<&str> {
     let sentence = text.trim().trim_end_matches(['.', '!']);
-    let after_cue = CUES.opens.iter().find_map(|cue| {
-        sentence
-            .split_at_checked(cue.len())
-            .filter(|(start, _)| start.eq_ignore_ascii_case(cue))
-            .map(|(_, fact)| fact)
-    });
+    let after_cue = CUES.opens.iter().find_map(|cue| strip_opening(sentence, cue));
     let fact = after_cue.or_else(|| CUES.closes.iter().find_map(|cue| sentence.strip_suffix(cue)))?;
     let fact = fact.trim_matches([' ', ',', '.']);
     Some(fact).filter(|fact| fact.contains(' ') && !fact.contains(['?', '\n']) && !fact.contains(". "))

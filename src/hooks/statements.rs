@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::memory::secrets;
+use crate::when::words::strip_opening;
 
 /// In characters. A longer message is likely pasted, and a longer sentence says more than one thing.
 const LONGEST_MESSAGE: usize = 700;
@@ -114,8 +115,7 @@ fn statement(sentence: &str) -> Option<Statement> {
 fn without_fillers(mut sentence: &str) -> &str {
     let is_gap = |letter: char| " ,.:!…-".contains(letter);
     while let Some(rest) = RULES.fillers.iter().find_map(|filler| {
-        let (start, rest) = sentence.split_at_checked(filler.len())?;
-        (start.eq_ignore_ascii_case(filler) && rest.chars().next().is_none_or(is_gap)).then_some(rest)
+        strip_opening(sentence, filler).filter(|rest| rest.chars().next().is_none_or(is_gap))
     }) {
         sentence = rest.trim_start_matches(is_gap);
     }

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::{DISK_BACKOFF, Pipeline};
+use super::Pipeline;
 use crate::agents::{MAIN, sessions};
 use crate::chat::{Event, Hooked, Reply, Verdict};
 use crate::hooks::owners::{self, About, Hook, Review, Round, Stage};
 use crate::hooks::prompt_enforcer::Prompt;
 use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
 use crate::store::inbox::{self, Open};
-use crate::store::{self, outbox, state};
+use crate::store::{outbox, state};
 use crate::{say, when};
 
 impl Pipeline {
@@ -24,14 +24,9 @@ impl Pipeline {
 
     /// Leaves the event prepared.
     pub(super) async fn pass_hooks(self: Arc<Self>, event: Event) {
-        let (id, mut backoff) = (event.id, DISK_BACKOFF);
-        let attempt = loop {
-            match self.with_db(move |_, db| store::jot(db, |db| inbox::attempt(db, id))).await {
-                Ok(attempt) => break attempt,
-                Err(error) => self.wait_out(&error, &mut backoff).await,
-            }
+        let (Some(attempt), Some(message)) = (self.count_attempt(event.id).await, event.message()) else {
+            return;
         };
-        let (Some(attempt), Some(message)) = (attempt, event.message()) else { return };
         let _typing = self.show_progress(&event.caller.address);
         let mut round = self.round(&event).await;
         let hooked = if attempt > MOST_ATTEMPTS {

@@ -7,29 +7,23 @@ use futures_util::FutureExt;
 use rusqlite::Connection;
 use tokio::sync::watch;
 
-use super::{DISK_BACKOFF, Pipeline};
+use super::Pipeline;
 use crate::chat::{Event, Reply, Who};
 use crate::hooks::prompt_enforcer::Listener;
 use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
-use crate::store::{self, inbox, outbox};
+use crate::store::{inbox, outbox};
 use crate::{actions, say, voice};
 
 impl Pipeline {
     /// Leaves the event prepared, or failed with a reply.
     pub(super) async fn listen_to(self: &Arc<Self>, event: &Event) {
-        let (id, address, mut backoff) = (event.id, &event.caller.address, DISK_BACKOFF);
-        let begin = move |pipeline: &Self, db: &mut _| {
-            store::jot(db, |db| Ok((inbox::attempt(db, id)?, pipeline.known_names(db)?)))
+        let (id, address) = (event.id, &event.caller.address);
+        let Some(attempt) = self.count_attempt(id).await else { return };
+        let names = match event.caller.who {
+            // A name that the recogniser is primed with can turn up in what it hears.
+            Who::Guest(_) => Vec::new(),
+            _ => self.read(Self::known_names).await.unwrap_or_default(),
         };
-        let (attempt, names) = loop {
-            match self.with_db(begin).await {
-                Ok((Some(attempt), names)) => break (attempt, names),
-                Ok((None, _)) => return,
-                Err(error) => self.wait_out(&error, &mut backoff).await,
-            }
-        };
-        // A name that the recogniser is primed with can turn up in what it hears.
-        let names = if matches!(event.caller.who, Who::Guest(_)) { Vec::new() } else { names };
         let (shown, (progress, mut so_far)) =
             (self.show_progress(address), watch::channel(voice::Heard::default()));
         let tell = |reply| {
@@ -61,13 +55,7 @@ impl Pipeline {
                 self.insist(move |_, db| inbox::prepared(db, id, &heard)).await;
                 listener.discard_audio().await;
             }
-            Err(why) => {
-                let (event, outcome) = (event.clone(), actions::retryable(&self.world.wording, event, why));
-                self.insist(move |pipeline, db| {
-                    stop_enforcer::settle(db, &event, outcome.clone(), None, pipeline.world.clock.now())
-                })
-                .await;
-            }
+            Err(why) => self.give_up(event, why).await,
         }
     }
 

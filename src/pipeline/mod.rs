@@ -39,10 +39,11 @@ pub use pairing::{CODE_LASTS, Pairing};
 pub use shell::{Request, Response};
 pub use web::{Answer, Submission};
 
-use crate::actions::World;
+use crate::actions::{self, World};
 use crate::agents;
 use crate::channels::Backoff;
-use crate::chat::{Channel, EventId, MenuEntry, Offer, Platform, Roster};
+use crate::chat::{Channel, Event, EventId, MenuEntry, Offer, Platform, Roster};
+use crate::hooks::stop_enforcer;
 use crate::store::{self, Store, inbox, outbox};
 
 /// Between tries at something that the disk refused.
@@ -201,6 +202,26 @@ impl Pipeline {
         while let Err(error) = self.commit(work.clone()).await {
             self.wait_out(&error, &mut backoff).await;
         }
+    }
+
+    /// Counts an attempt at an event's next step, before the work. None if the event has ended meanwhile.
+    async fn count_attempt(self: &Arc<Self>, event: EventId) -> Option<u32> {
+        let mut backoff = DISK_BACKOFF;
+        loop {
+            match self.with_db(move |_, db| store::jot(db, |db| inbox::attempt(db, event))).await {
+                Ok(attempt) => return attempt,
+                Err(error) => self.wait_out(&error, &mut backoff).await,
+            }
+        }
+    }
+
+    /// Ends an event with the reason that it could not be handled, and Retry.
+    async fn give_up(self: &Arc<Self>, event: &Event, why: String) {
+        let (event, outcome) = (event.clone(), actions::retryable(&self.world.wording, event, why));
+        self.insist(move |pipeline, db| {
+            stop_enforcer::settle(db, &event, outcome.clone(), None, pipeline.world.clock.now())
+        })
+        .await;
     }
 
     async fn wait_out(&self, error: &anyhow::Error, backoff: &mut Backoff) {

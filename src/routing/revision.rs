@@ -2,6 +2,7 @@
 
 use super::follow_up::{WORDS, take_numbers};
 use crate::sorting::Kind;
+use crate::when::words::strip_opening;
 
 /// A name or a term, and not a sentence.
 const MOST_WORDS: usize = 3;
@@ -14,13 +15,10 @@ pub enum Revision {
 
 /// What follows an opening "brain dump" or "메모".
 pub fn announced_dump(text: &str) -> Option<&str> {
-    let after =
-        |cue: &String| text.split_at_checked(cue.len()).filter(|(start, _)| start.eq_ignore_ascii_case(cue));
     let rest = WORDS
         .dump
         .iter()
-        .filter_map(after)
-        .map(|(_, rest)| rest)
+        .filter_map(|cue| strip_opening(text, cue))
         .filter(|rest| !rest.starts_with(char::is_alphanumeric));
     Some(
         rest.min_by_key(|rest| rest.len())?

@@ -1,16 +1,13 @@
 //! The words of `/routine`: which routine or section, and on or off.
 
 use super::follow_up::WORDS;
+use crate::when::words::strip_opening;
 
 /// Its name in the config, and what follows it.
 pub fn named_routine(text: &str) -> Option<(&'static str, &str)> {
     let said =
         WORDS.routines.iter().flat_map(|(name, ways)| ways.iter().map(move |way| (name.as_str(), way)));
-    let found = said.filter_map(|(name, way)| {
-        text.split_at_checked(way.len())
-            .filter(|(start, _)| start.eq_ignore_ascii_case(way))
-            .map(|(_, rest)| (name, rest))
-    });
+    let found = said.filter_map(|(name, way)| Some((name, strip_opening(text, way)?)));
     // A Korean name may have a particle on it.
     found
         .min_by_key(|(_, rest)| rest.len())

@@ -104,6 +104,12 @@ fn strip_phrase<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     (!(phrase.ends_with(letter) && rest.starts_with(letter))).then_some(rest)
 }
 
+/// What follows `opening`, if `text` starts with it in any letter case.
+pub fn strip_opening<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
+    let (start, rest) = text.split_at_checked(opening.len())?;
+    start.eq_ignore_ascii_case(opening).then_some(rest)
+}
+
 pub fn skip_space(text: &str) -> &str {
     text.strip_prefix(' ').unwrap_or(text)
 }

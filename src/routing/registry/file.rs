@@ -15,7 +15,7 @@ use super::text::Text;
 use super::traits::{Condition, Test};
 use super::{MAIN, Registry, Route, Target, command_key};
 use crate::chat::Command;
-use crate::config::{Mistake, Source, nearest, pasted_sign};
+use crate::config::{Mistake, Source, nearest, pasted_sign, resolve};
 use crate::routing::{self, Typed};
 
 const DEFAULT_ROUTER: &str = "opus";
@@ -307,10 +307,7 @@ impl<'a> Yaml<'a> {
     }
 
     fn folder(&self, written: &str) -> PathBuf {
-        let path = match (Path::new(written).strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => self.file.parent().unwrap_or(Path::new("")).join(written),
-        };
+        let path = resolve(Path::new(written), self.file.parent().unwrap_or(Path::new("")));
         std::path::absolute(&path).unwrap_or(path).components().collect()
     }
 

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::grammar::{Cue, GRAMMAR};
-use super::text::{Text, Unit, is_hangul};
+use super::text::{Text, Unit};
+use crate::when::words::is_hangul;
 
 /// A Korean phrase of this many letters is no accident, even with other words run up against it.
 const UNMISTAKABLE: usize = 4;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::when::words::is_hangul;
+
 /// No particle or ending that matters is longer.
 const LONGEST_TAIL: usize = 8;
 
@@ -32,10 +34,6 @@ pub enum Unit {
     Word,
     Clause,
     Sentence,
-}
-
-pub fn is_hangul(letter: char) -> bool {
-    matches!(letter, '가'..='힣')
 }
 
 fn is_symbol(letter: char) -> bool {

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use super::text::{Text, is_hangul};
+use super::text::Text;
+use crate::when::words::is_hangul;
 
 /// Of a larger page, only this much is read.
 const LARGEST_PAGE: u64 = 1 << 20;
