@@ -196,27 +196,13 @@ impl Channel for Terminal {
         Ok(())
     }
 
-    fn largest_upload(&self) -> u64 {
-        u64::MAX
-    }
-
     async fn send_file(&self, file: &Upload<'_>) -> Result<MessageId, SendError> {
-        upload::check(file, self.largest_upload()).await?;
+        upload::check(file, u64::MAX).await?;
         let (id, path) = (MessageId::new(random_name()), file.path.to_string_lossy());
         let path = path.replace(char::is_control, "?");
         self.show(&id, &path, &path, &[]);
         Ok(id)
     }
-
-    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &str) -> Option<MessageId> {
-        None
-    }
-
-    async fn withdraw(&self, _: &Address, _: &MessageId) {}
-
-    async fn acknowledge(&self, _: &Address, _: &MessageId) {}
-
-    async fn typing(&self, _: &Address) {}
 
     async fn download(&self, _: &Attachment, _: &Path, _: u64) -> Result<(), DownloadError> {
         Err(DownloadError::Gone("a file on this machine is read where it is".to_owned()))

@@ -36,24 +36,28 @@ pub trait Channel: Send + Sync {
         keys: &[Vec<Key>],
     ) -> Result<(), SendError>;
 
-    /// The most bytes that `send_file` takes.
-    fn largest_upload(&self) -> u64;
-
     /// One try. A PNG or JPEG shows as a picture. A missing, empty or oversized file is refused.
     async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError>;
 
     /// Shows the tail of an answer that is still being written, where that is possible and costs no real
-    /// message its turn. Returns what to pass as `earlier` next time, and at last to `withdraw`.
-    async fn preview(&self, at: &Address, earlier: Option<&MessageId>, markdown: &str) -> Option<MessageId>;
+    /// message its turn. Returns what to pass as the earlier one next time, and at last to `withdraw`.
+    async fn preview(
+        &self,
+        _at: &Address,
+        _earlier: Option<&MessageId>,
+        _markdown: &str,
+    ) -> Option<MessageId> {
+        None
+    }
 
     /// Takes a preview away. Best effort.
-    async fn withdraw(&self, at: &Address, preview: &MessageId);
+    async fn withdraw(&self, _at: &Address, _preview: &MessageId) {}
 
     /// Shows that a message has arrived. Best effort.
-    async fn acknowledge(&self, at: &Address, message: &MessageId);
+    async fn acknowledge(&self, _at: &Address, _message: &MessageId) {}
 
     /// Shows "typing" for about five seconds. Best effort.
-    async fn typing(&self, at: &Address);
+    async fn typing(&self, _at: &Address) {}
 
     /// One try at saving an attachment of at most `limit` bytes at `target`.
     async fn download(&self, attachment: &Attachment, target: &Path, limit: u64)

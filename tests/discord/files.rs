@@ -21,7 +21,7 @@ impl Bench {
 #[tokio::test]
 async fn a_file_arrives_once_under_its_name_and_within_the_limit() {
     let bench = Bench::online().await;
-    let largest = vec![7; bench.discord.largest_upload() as usize];
+    let largest = vec![7; 10 << 20];
     bench.fake.fail_sends(&[SendFault::AnswerLost]);
     assert!(matches!(bench.send_file("chart", PNG).await, Err(SendError::Transient(_))));
     bench.send_file("chart", PNG).await.unwrap();

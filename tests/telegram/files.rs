@@ -50,7 +50,7 @@ async fn a_photo_that_may_have_arrived_is_not_followed_by_a_document() {
 async fn what_can_never_be_sent_is_refused_in_plain_words() {
     let rig = Rig::new().await;
     let file = |name: &str, size| std::fs::File::create(rig.home.path().join(name)).unwrap().set_len(size);
-    file("empty", 0).and(file("vast", rig.bot.largest_upload() + 1)).unwrap();
+    file("empty", 0).and(file("vast", (50 << 20) + 1)).unwrap();
     for (name, why) in [
         ("gone", "gone is missing"),
         ("empty", "empty is empty"),

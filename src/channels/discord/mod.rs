@@ -106,10 +106,6 @@ impl Channel for Discord {
         Ok(())
     }
 
-    fn largest_upload(&self) -> u64 {
-        send::LARGEST_UPLOAD
-    }
-
     async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError> {
         send::file(self, upload).await
     }

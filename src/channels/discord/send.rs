@@ -18,7 +18,7 @@ use crate::chat::{Chunk, Key, MessageId, Post, SendError, Upload};
 use crate::store::state;
 
 /// What any chat takes. A boosted server takes more.
-pub const LARGEST_UPLOAD: u64 = 10 << 20;
+const LARGEST_UPLOAD: u64 = 10 << 20;
 /// Discord remembers a nonce for "a few minutes". This much is taken as certain.
 const NONCE_WINDOW: TimeDelta = TimeDelta::minutes(2);
 /// How far our clock may be ahead of Discord's.

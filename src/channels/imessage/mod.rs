@@ -200,10 +200,6 @@ impl Channel for IMessage {
         Err(SendError::Refused("an iMessage can't be edited".to_owned()))
     }
 
-    fn largest_upload(&self) -> u64 {
-        LARGEST_UPLOAD
-    }
-
     /// imsg names a file after its path, so it is given a copy under the name that the reader should see.
     async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError> {
         let parcel = Parcel::read(upload, LARGEST_UPLOAD).await?;
@@ -215,16 +211,6 @@ impl Channel for IMessage {
             copied.map_err(|error| SendError::Refused(format!("{}: {error}", upload.name)))?;
         self.deliver(outgoing, Some(&copy)).await
     }
-
-    async fn preview(&self, _: &Address, _: Option<&MessageId>, _: &str) -> Option<MessageId> {
-        None
-    }
-
-    async fn withdraw(&self, _: &Address, _: &MessageId) {}
-
-    async fn acknowledge(&self, _: &Address, _: &MessageId) {}
-
-    async fn typing(&self, _: &Address) {}
 
     /// The locator is a path on this Mac, where Messages may still be fetching the file.
     async fn download(

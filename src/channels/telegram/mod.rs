@@ -139,10 +139,6 @@ impl Channel for Telegram {
         }
     }
 
-    fn largest_upload(&self) -> u64 {
-        LARGEST_UPLOAD
-    }
-
     async fn send_file(&self, upload: &Upload<'_>) -> Result<MessageId, SendError> {
         let (chat, topic) = destination(upload.to)?;
         let parcel = Parcel::read(upload, LARGEST_UPLOAD).await?;
