@@ -6,6 +6,7 @@ mod braindump;
 mod calendar;
 mod chats;
 mod children;
+mod choosing;
 mod company;
 mod context;
 mod conversation;
@@ -25,6 +26,7 @@ mod meta;
 mod nudges;
 mod outside;
 mod oversight;
+mod results;
 mod routines;
 mod staff;
 mod status;
@@ -36,15 +38,17 @@ mod tokens;
 mod trip;
 mod undo;
 mod why;
+mod world;
 
 pub use approvals::{Decide, ask_permission, ask_question, lapse_question, waiting_questions};
 pub use braindump::{BrainDump, Transcript};
 pub use chats::{Here, Welcome};
 pub use children::{ShowEnvelope, Yield};
+pub use choosing::ChooseRoute;
 pub use company::ChatWith;
-pub use context::{Context, World};
+pub use context::Context;
 pub use conversation::{Clear, Converse, Stop};
-pub use delegation::{ChooseRoute, Delegate, Spawn, Start};
+pub use delegation::{Delegate, Spawn, Start};
 pub use downtime::Back;
 pub use errands::offered_tools;
 pub use filing::{Correct, Refile, corrected_names, dump_mentions, dump_tasks};
@@ -64,6 +68,7 @@ pub use tokens::{CreateToken, ListTokens, RevokeToken};
 pub use trip::make_trip;
 pub use undo::Undo;
 pub use why::receipt;
+pub use world::World;
 
 use crate::chat::{Command, Takes};
 use listing::{Listing, list, tool, trip};
@@ -112,7 +117,7 @@ const ACTIONS: &[Listing] = &[
     tool::<crate::agents::Findings>(),
     tool::<Schedule>().administers(),
     tool::<ManageJob>().administers(),
-    tool::<errands::SendFile>(),
+    tool::<results::SendFile>(),
     tool::<jobs::NothingNew>(),
     list::<braindump::Sort>(),
     list::<braindump::Sorted>(),
@@ -150,7 +155,7 @@ const ACTIONS: &[Listing] = &[
     list::<delegation::Delegated>(),
     list::<delegation::FullReport>(),
     list::<ChooseRoute>().part_of(Spawn::NAME),
-    list::<delegation::RouteChosen>(),
+    list::<choosing::RouteChosen>(),
     list::<jobs::RunJob>(),
     list::<jobs::JobRan>(),
     list::<CreateToken>(),

@@ -19,19 +19,27 @@ use crate::store::inbox::{self, Open};
 /// A command older than this was sent while biseo was away, and keeps its place in the backlog.
 const FRESH: TimeDelta = TimeDelta::seconds(30);
 
+/// The steps that run away from the database: listening, the owner's hooks and trips. An event has one at a time.
 #[derive(Default)]
-struct Listening {
+struct SlowSteps {
     tasks: JoinSet<()>,
-    to: HashMap<EventId, AbortHandle>,
+    of: HashMap<EventId, AbortHandle>,
+}
+
+impl SlowSteps {
+    /// Does nothing if the event has one going.
+    fn start(&mut self, event: EventId, step: impl Future<Output = ()> + Send + 'static) {
+        self.of.entry(event).or_insert_with(|| self.tasks.spawn(step));
+    }
 }
 
 impl Pipeline {
     pub(super) async fn dispatch(self: &Arc<Self>, stop: &CancellationToken) {
-        let (mut changed, mut listening, mut backoff) =
-            (self.changed.subscribe(), Listening::default(), DISK_BACKOFF);
+        let (mut changed, mut slow, mut backoff) =
+            (self.changed.subscribe(), SlowSteps::default(), DISK_BACKOFF);
         while !stop.is_cancelled() {
             changed.mark_unchanged();
-            let passed = self.pass(&mut listening, stop).await;
+            let passed = self.pass(&mut slow, stop).await;
             if let Err(error) = &passed {
                 tracing::error!("the database can't be used, so messages are waiting: {error:#}");
             }
@@ -43,26 +51,26 @@ impl Pipeline {
                 _ = stop.cancelled() => {}
                 _ = changed.changed() => {}
                 _ = self.world.clock.sleep(again.unwrap_or_default()), if again.is_some() => {}
-                Some(ended) = listening.tasks.join_next_with_id() => {
+                Some(ended) = slow.tasks.join_next_with_id() => {
                     let task = ended.map_or_else(|panicked| panicked.id(), |(id, ())| id);
-                    listening.to.retain(|_, handle| handle.id() != task);
+                    slow.of.retain(|_, handle| handle.id() != task);
                 }
             }
         }
-        listening.tasks.shutdown().await;
-        let cut_short: Vec<EventId> = listening.to.into_keys().collect();
+        slow.tasks.shutdown().await;
+        let cut_short: Vec<EventId> = slow.of.into_keys().collect();
         let _ =
             self.commit(move |_, db| cut_short.iter().try_for_each(|event| inbox::forgive(db, *event))).await;
     }
 
     /// False if some effect is still owed.
-    async fn pass(self: &Arc<Self>, listening: &mut Listening, stop: &CancellationToken) -> Result<bool> {
+    async fn pass(self: &Arc<Self>, slow: &mut SlowSteps, stop: &CancellationToken) -> Result<bool> {
         let look = |pipeline: &Self, db: &mut _| {
             let (effects_done, open) = (pipeline.carry_out(db)?, inbox::open(db, pipeline.first_event)?);
             Ok((effects_done, pipeline.has_hooks_for(&open), open))
         };
         let (mut effects_done, has_hooks, open) = self.with_db(look).await?;
-        for (id, task) in &listening.to {
+        for (id, task) in &slow.of {
             // The owner has stopped it.
             if !open.iter().any(|open| open.event.id == *id) {
                 task.abort();
@@ -74,24 +82,19 @@ impl Pipeline {
             if waiting {
                 let Some(sequel) = event.sequel.clone() else { continue };
                 held.extend(sequel.holds_chat.then_some(chat));
-                if sequel.run.is_none() && !listening.to.contains_key(&event.id) {
-                    listening
-                        .to
-                        .insert(event.id, listening.tasks.spawn(Arc::clone(self).make_trip(event, sequel)));
+                if sequel.run.is_none() {
+                    slow.start(event.id, Arc::clone(self).make_trip(event, sequel));
                 }
             } else if has_hooks && owners::are_owed(&event) {
                 let in_turn = held.insert(chat.clone()) || self.is_immediate(&event);
-                if hooking.insert(chat) && in_turn && !listening.to.contains_key(&event.id) {
-                    listening.to.insert(event.id, listening.tasks.spawn(Arc::clone(self).pass_hooks(event)));
+                if hooking.insert(chat) && in_turn {
+                    slow.start(event.id, Arc::clone(self).pass_hooks(event));
                 }
-            } else if event.needs_listening() || listening.to.contains_key(&event.id) {
+            } else if event.needs_listening() || slow.of.contains_key(&event.id) {
                 let waits_for_model = event.needs_listening();
-                if hearing.insert(chat.clone()) && !listening.to.contains_key(&event.id) {
+                if hearing.insert(chat.clone()) {
                     let pipeline = Arc::clone(self);
-                    listening.to.insert(
-                        event.id,
-                        listening.tasks.spawn(async move { pipeline.listen_to(&event).await }),
-                    );
+                    slow.start(event.id, async move { pipeline.listen_to(&event).await });
                 }
                 // Text doesn't wait for the speech model to be fetched.
                 held.extend((!waits_for_model || self.world.voice.is_ready()).then_some(chat));

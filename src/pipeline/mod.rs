@@ -4,6 +4,7 @@
 
 mod admission;
 mod answer;
+mod collecting;
 mod deafness;
 mod delivery;
 mod dispatch;
@@ -17,6 +18,7 @@ mod reading;
 mod reloading;
 mod requests;
 mod runs;
+mod setup;
 mod shell;
 mod things;
 mod ticker;
