@@ -1,4 +1,4 @@
-//! The manual's examples, through the loaders and the parser that the owner's own files and commands meet.
+//! The manual against the product: its examples, its command lines, its links and the code map.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use biseo::routing::registry::Registry;
 use biseo::{actions, app, cli};
 use clap::error::ErrorKind;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
 
 #[derive(Default)]
 struct Page {
@@ -166,4 +167,35 @@ fn every_relative_link_leads_to_a_file_and_a_heading() {
         };
         page.links.iter().filter(|link| url::Url::parse(link).is_err()).map(follow).collect()
     });
+}
+
+#[test]
+fn a_module_imports_only_from_those_after_it_in_the_code_map() {
+    let (root, pattern) = (Path::new(env!("CARGO_MANIFEST_DIR")), |pattern| Regex::new(pattern).unwrap());
+    let (in_map, import, word) =
+        (pattern(r"`(\w+)(?:/|\.rs)`"), pattern(r"crate::(\w+|\{[^;]*)"), pattern(r"(?:^|[{,]\s*)(\w+)"));
+    let page = fs::read_to_string(root.join("ARCHITECTURE.md")).unwrap();
+    let rows = page.lines().filter(|line| line.starts_with("| `")).filter_map(|row| row.split('|').nth(1));
+    let map: Vec<&str> =
+        rows.flat_map(|cell| in_map.captures_iter(cell)).map(|it| it.extract::<1>().1[0]).collect();
+    let rank = |module: &str| map.iter().position(|known| *known == module);
+    let (mut count, mut wrong) = (0, Vec::new());
+    for file in walkdir::WalkDir::new(root.join("src")).into_iter().map(|file| file.unwrap().into_path()) {
+        let path = file.strip_prefix(root.join("src")).unwrap().to_str().unwrap();
+        if !path.ends_with(".rs") || path.ends_with("/tests.rs") || ["lib.rs", "main.rs"].contains(&path) {
+            continue;
+        }
+        let own = rank(path.split(['/', '.']).next().unwrap());
+        assert!(own.is_some(), "the code map has no place for {path}");
+        let text = fs::read_to_string(&file).unwrap();
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for used in import.captures_iter(code) {
+            for other in word.captures_iter(&used[1]).filter_map(|name| rank(&name[1])) {
+                count += 1;
+                wrong.extend((Some(other) < own).then(|| format!("{path} imports {}", map[other])));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    assert!(count >= 500, "only {count} were found");
 }
