@@ -13,3 +13,6 @@ mod upload;
 pub use backoff::Backoff;
 pub use bot::{Bot, identify};
 pub use download::{read_body, save_body};
+
+/// A backlog of presses is acknowledged side by side, and each would otherwise leave its connection open.
+const MOST_IDLE_CONNECTIONS: usize = 3;

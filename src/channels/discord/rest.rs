@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+use crate::channels::MOST_IDLE_CONNECTIONS;
 use crate::chat::SendError;
 use crate::clock::{Clock, Deadline};
 use crate::config::Secret;
@@ -74,6 +75,7 @@ impl Rest {
             Client::builder()
                 .tls_built_in_native_certs(false)
                 .user_agent(concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")"))
+                .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
                 .connect_timeout(DEADLINE)
         };
         let (client, uploader) = (client().read_timeout(DEADLINE).build()?, client().build()?);

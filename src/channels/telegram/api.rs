@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use teloxide::requests::Payload;
 use url::{Host, Url};
 
+use crate::channels::MOST_IDLE_CONNECTIONS;
 use crate::config::Secret;
 
 const TELEGRAM: &str = "https://api.telegram.org";
@@ -83,6 +84,7 @@ impl Api {
             let client = reqwest::Client::builder()
                 .tls_built_in_native_certs(false)
                 .http1_only()
+                .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
                 .redirect(reqwest::redirect::Policy::none())
                 .connect_timeout(CONNECT_TIMEOUT);
             if is_loopback(&base) { client.no_proxy() } else { client }
