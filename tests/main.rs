@@ -4,6 +4,7 @@
 
 mod binary;
 mod calendar;
+mod chaos;
 mod claude;
 mod conversations;
 mod discord;

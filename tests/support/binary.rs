@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use super::eventually;
 
@@ -41,8 +41,10 @@ impl Installed {
         self.0.path().join(".biseo").join(path)
     }
 
+    /// `BISEO_TEST_BINARY` names another build than this test's own.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_biseo"));
+        let program = std::env::var_os("BISEO_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_biseo").into());
+        let mut command = Command::new(program);
         command
             .args(arguments)
             .env_clear()
@@ -110,7 +112,11 @@ impl Service {
     }
 
     pub async fn exited(&mut self) -> Option<i32> {
-        eventually("biseo to exit", || self.child.try_wait().unwrap()).await.code()
+        eventually("biseo to exit", || self.ended()).await.code()
+    }
+
+    pub fn ended(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().unwrap()
     }
 }
 

@@ -108,7 +108,11 @@ pub trait Phone: Send + Sync {
     /// The names in the native menu.
     fn menu(&self) -> Vec<String>;
     /// The bot's replies, oldest first. Neither a preview nor the echo of a native command is one.
-    fn shown(&self) -> Vec<Shown>;
+    fn shown(&self) -> Vec<Shown> {
+        self.shown_after(0)
+    }
+    /// Those with a higher id.
+    fn shown_after(&self, id: u64) -> Vec<Shown>;
     /// Each text that a preview has shown, oldest first.
     fn previews(&self) -> Vec<String>;
     fn preview_showing(&self) -> bool;

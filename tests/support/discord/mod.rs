@@ -117,6 +117,13 @@ impl FakeDiscord {
         self.server.world().say(draft, fields)
     }
 
+    /// The messages with a press that the bot has acknowledged.
+    pub fn acknowledged_presses(&self) -> Vec<u64> {
+        let world = self.server.world();
+        let taken = world.interactions.values().filter(|(_, acknowledged)| *acknowledged);
+        taken.filter_map(|(interaction, _)| number(&interaction["message"]["id"])).collect()
+    }
+
     pub fn delete(&self, message: u64) {
         self.server.world().messages.remove(&message);
     }
@@ -171,9 +178,9 @@ impl Phone for FakeDiscord {
         self.server.world().commands.iter().map(|command| text(&command["name"]).to_owned()).collect()
     }
 
-    fn shown(&self) -> Vec<Shown> {
+    fn shown_after(&self, id: u64) -> Vec<Shown> {
         let world = self.server.world();
-        let replies = world.messages.iter().filter(|(_, (_, message))| {
+        let replies = world.messages.range(id + 1..).filter(|(_, (_, message))| {
             number(&message["author"]["id"]) == Some(BOT)
                 && message["type"] != world::COMMAND_ECHO
                 && !world::is_preview(message)

@@ -169,8 +169,8 @@ impl Phone for FakeIMessage {
         Vec::new()
     }
 
-    fn shown(&self) -> Vec<Shown> {
-        self.mac().shown.clone()
+    fn shown_after(&self, id: u64) -> Vec<Shown> {
+        self.mac().shown.iter().filter(|shown| shown.id > id).cloned().collect()
     }
 
     fn previews(&self) -> Vec<String> {

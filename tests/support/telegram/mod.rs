@@ -185,8 +185,9 @@ impl Phone for FakeTelegram {
         self.world().menu.clone()
     }
 
-    fn shown(&self) -> Vec<Shown> {
-        self.world().shown.clone()
+    fn shown_after(&self, id: u64) -> Vec<Shown> {
+        let shown = &self.world().shown;
+        shown[shown.partition_point(|shown| shown.id <= id)..].to_vec()
     }
 
     fn previews(&self) -> Vec<String> {
