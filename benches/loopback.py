@@ -1,5 +1,6 @@
 """A Telegram and a model on loopback that answer at once, so that what is timed is the assistant."""
 
+import contextlib
 import json
 import queue
 import threading
@@ -29,7 +30,7 @@ def serve(answer: Callable[[str, bytes], tuple[str, bytes]]) -> str:
             self.end_headers()
             self.wfile.write(body)
 
-        do_GET = do_POST
+        do_GET = do_PUT = do_PATCH = do_DELETE = do_POST
 
         def log_message(self, *_: object) -> None:
             pass
@@ -43,11 +44,36 @@ def serve(answer: Callable[[str, bytes], tuple[str, bytes]]) -> str:
     return f"http://127.0.0.1:{server.server_port}"
 
 
-class Telegram:
+class Platform:
+    url: str
+
     def __init__(self) -> None:
+        self.sent: queue.Queue[tuple[float, str]] = queue.Queue()
+
+    def post(self, **fields: Any) -> float:
+        """Sends the owner's message, and says when."""
+        raise NotImplementedError
+
+    def reply(self, holding: str = "") -> float:
+        """When the next reply with these words was sent."""
+        while True:
+            at, text = self.sent.get(timeout=120)
+            if holding in text:
+                return at
+
+    def drain(self) -> None:
+        """Waits until the assistant has gone quiet."""
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self.sent.get(timeout=0.03)
+
+
+class Telegram(Platform):
+    def __init__(self) -> None:
+        super().__init__()
+        self.for_next_poll: Json | None = None
         self.updates: list[Json] = []
         self.arrived = threading.Condition()
-        self.sent: queue.Queue[tuple[float, str]] = queue.Queue()
         self.file = b""
         self.count = 0
         self.url = serve(self.answer)
@@ -60,16 +86,16 @@ class Telegram:
     def post(self, **fields: Any) -> float:
         with self.arrived:
             message = self.message(**fields)
+            if message.get("text", "").startswith("/"):
+                message["entities"] = [{"type": "bot_command", "offset": 0, "length": len(message["text"].split()[0])}]
             self.updates.append({"update_id": message["message_id"], "message": message})
             self.arrived.notify_all()
         return time.perf_counter()
 
-    def reply(self, holding: str = "") -> float:
-        """When the next reply with these words was sent."""
-        while True:
-            at, text = self.sent.get(timeout=180)
-            if holding in text:
-                return at
+    def post_when_polled(self, **fields: Any) -> float:
+        """For an assistant that is about to start, and may then throw its backlog away."""
+        self.for_next_poll = fields
+        return time.perf_counter()
 
     def answer(self, path: str, body: bytes) -> tuple[str, bytes]:
         if path.startswith("/file/"):
@@ -79,12 +105,17 @@ class Telegram:
         result: Any = True
         if method == "getupdates":
             with self.arrived:
+                if self.for_next_poll:
+                    self.post(**self.for_next_poll)
+                    self.for_next_poll = None
                 self.updates = [update for update in self.updates if update["update_id"] >= int(request.get("offset") or 0)]
                 self.arrived.wait_for(lambda: self.updates, timeout=float(request.get("timeout") or 0))
                 result = list(self.updates)
         elif method == "getme":
             flags = ("can_join_groups", "can_read_all_group_messages", "supports_inline_queries", "has_main_web_app")
             result = {"id": 123456, "is_bot": True, "first_name": "Bench", "username": "bench_bot", **dict.fromkeys(flags, False)}
+        elif method == "getwebhookinfo":
+            result = {"url": "", "has_custom_certificate": False, "pending_update_count": 0}
         elif method == "getfile":
             result = {"file_id": "note", "file_unique_id": "note", "file_size": len(self.file), "file_path": "note.oga"}
         elif method.startswith(("send", "edit")) and method not in ("sendchataction", "sendmessagedraft"):
@@ -102,7 +133,18 @@ class Model:
         self.sizes: list[int] = []
         self.url = serve(self.answer)
 
+    def complete(self, body: bytes) -> tuple[str, bytes]:
+        """The same in OpenAI's form."""
+        self.sizes.append(len(body))
+        said, streams = {"role": "assistant", "content": "Understood."}, json.loads(body).get("stream")
+        choice = {"index": 0, "delta" if streams else "message": said, "finish_reason": "stop"}
+        usage = {"prompt_tokens": 1000, "completion_tokens": 3, "total_tokens": 1003}
+        whole = json.dumps({"id": "bench", "model": "bench", "created": 0, "choices": [choice], "usage": usage})
+        return ("text/event-stream", f"data: {whole}\n\ndata: [DONE]\n\n".encode()) if streams else ("application/json", whole.encode())
+
     def answer(self, path: str, body: bytes) -> tuple[str, bytes]:
+        if path.endswith("/chat/completions"):
+            return self.complete(body)
         if "/messages" not in path or "count_tokens" in path:
             return "application/json", b'{"input_tokens": 1}'
         self.sizes.append(len(body))

@@ -20,10 +20,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from assistant import CACHE
 from voice_notes import RATE, Recording, ffmpeg, make_notes, nearest_length, recordings
 
 HERE = Path(__file__).resolve().parent
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "biseo-bench"
 PEER = "faster-whisper==1.2.1"
 SCORED_BY_CHARACTER = {"ko", "ja", "zh", "yue", "th"}
 
