@@ -9,13 +9,13 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-/// Each file, the one in its folder whose command it takes, and the options to add.
+/// Each file of the CPU back end, the one whose command it takes, and the options to add.
 const FILES: [(&str, &str, &[&str]); 3] = [
     // llamafile's matrix kernels, for attention.
     ("ggml-cpu.c", "ggml-cpu.c", &["-DGGML_USE_LLAMAFILE"]),
     ("llamafile/sgemm.cpp", "ggml-cpu.cpp", &[]),
     // Without these, GCC spills registers all through the encoder's main kernel.
-    ("repack.cpp", "x86/repack.cpp", &["-fschedule-insns", "-fsched-pressure"]),
+    ("arch/x86/repack.cpp", "x86/repack.cpp", &["-fschedule-insns", "-fsched-pressure"]),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -26,10 +26,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (theirs, ours) = (PathBuf::from(env::var("DEP_WHISPER_ROOT")?), PathBuf::from(env::var("OUT_DIR")?));
     let compiled: Vec<Value> =
         serde_json::from_slice(&fs::read(theirs.join("build/compile_commands.json"))?)?;
-    let mut library = cc::Build::new();
+    let (ggml, mut library) = (theirs.join("whisper.cpp/ggml"), cc::Build::new());
     let is_gcc = library.try_get_compiler()?.is_like_gnu();
     for (number, (file, like, options)) in FILES.into_iter().enumerate() {
-        let (model, command) = compiled
+        let (_, command) = compiled
             .iter()
             .filter_map(|entry| Some((Path::new(entry["file"].as_str()?), entry["command"].as_str()?)))
             .find(|(model, _)| model.ends_with(like))
@@ -40,8 +40,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         let status = Command::new(compiler)
             .args(flags.iter().take_while(|flag| *flag != "-o"))
             .args(options.iter().filter(|option| is_gcc || option.starts_with("-D")))
+            // The command's own paths are stale if the build folder has been moved.
+            .args(
+                ["include", "src", "src/ggml-cpu"].map(|folder| format!("-I{}", ggml.join(folder).display())),
+            )
             .arg("-o")
-            .args([object.as_path(), "-c".as_ref(), &model.with_file_name(file)])
+            .args([object.as_path(), "-c".as_ref(), &ggml.join("src/ggml-cpu").join(file)])
             .status()?;
         if !status.success() {
             return Err(format!("{file} did not compile").into());
