@@ -98,6 +98,8 @@ class Biseo(Assistant):
             for door, platform in (("Telegram", self.telegram), ("Discord", discord)):
                 times = [self.say(text.replace("{}", f"{door[0]}{number}"), on=platform) for number in range(ROUNDS // 4)]
                 found[f"{door}: `{name}`"] = milliseconds(times)
+        after_a_note = [self.say(text) for number in range(ROUNDS // 4) for text in (f"/remember shelf {number} is red", "/recall bicycle")]
+        found["Telegram: `/recall bicycle`, after a change"] = milliseconds(after_a_note[1::2])
         for line in ON_COMMAND_LINE:
             found[f"`biseo {line}`"] = milliseconds([self.run(*line.split(" ", 1)) for _ in range(ROUNDS // 4)])
         found |= self.measure_web(address)
@@ -149,6 +151,8 @@ class Biseo(Assistant):
             self.add_claude(claude)
         found |= self.measure_idle()
         if claude:
+            # Or else the first turn is shown those answers to /help.
+            self.say("/clear")
             found |= self.measure_turns()
         if os.environ.get("BISEO_TEST_MODEL"):
             found["An 8.4 s voice dump, loading the model"] = milliseconds([self.speak()])

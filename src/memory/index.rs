@@ -1,21 +1,19 @@
 //! Brings the search index up to date with the files, a slice at a time. Only a file that has changed is read.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::{MutexGuard, PoisonError};
 
 use anyhow::Result;
 use rusqlite::Connection;
 use unicode_normalization::UnicodeNormalization;
-use walkdir::WalkDir;
 
 use super::files::read_or_nothing;
 use super::passages::{self, Passage};
+use super::survey::Survey;
 use super::{Memory, terms};
 use crate::store::{Json, change, rows, state, value};
 
-const LARGEST_PAGE: u64 = 64 << 20;
 /// How much one refresh does, counted in bytes of new text, so that it never holds the database for long.
 const SLICE: usize = 192 * 1024;
 /// What a page, or a passage that goes, counts as.
@@ -23,27 +21,12 @@ const ROW: usize = 100;
 /// One number for the state of all the files when the index last caught up.
 const CAUGHT_UP: &str = "memory-index";
 
-pub(super) struct PageFile {
-    pub file: PathBuf,
-    /// When it last changed, its inode and its size.
-    version: (i64, i64, u64, u64),
-}
-
 impl Memory {
-    /// Every Markdown file outside hidden folders.
-    pub(super) fn pages(&self) -> Vec<PageFile> {
-        let all = WalkDir::new(&self.root).follow_links(true).min_depth(1).into_iter();
-        let visible =
-            all.filter_entry(|file| !file.file_name().as_encoded_bytes().starts_with(b".")).flatten();
-        let markdown =
-            visible.filter(|file| file.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("md")));
-        let page = |file: walkdir::DirEntry| {
-            let about =
-                file.path().metadata().ok().filter(|about| about.is_file() && about.len() <= LARGEST_PAGE)?;
-            let version = (about.ctime(), about.ctime_nsec(), about.ino(), about.len());
-            Some(PageFile { file: file.into_path(), version })
-        };
-        markdown.filter_map(page).collect()
+    /// The files as they are now.
+    pub(super) fn survey(&self) -> MutexGuard<'_, Survey> {
+        let mut survey = self.survey.lock().unwrap_or_else(PoisonError::into_inner);
+        survey.update(&self.root);
+        survey
     }
 
     /// From the memory folder, as the file system spells it.
@@ -53,31 +36,43 @@ impl Memory {
 
     /// False if more is left to do, which [`Memory::behind`] then announces. The latest changes go first.
     pub fn refresh(&self, db: &Connection) -> Result<bool> {
-        let (mut files, mut hasher) = (self.pages(), DefaultHasher::new());
-        files.iter().for_each(|page| (page.file.as_os_str(), page.version).hash(&mut hasher));
-        if state::get(db, CAUGHT_UP)? == Some(Some(hasher.finish())) {
+        let (mut survey, indexed) = (self.survey(), state::get(db, CAUGHT_UP)?.flatten());
+        if indexed == Some(survey.digest) {
+            survey.mark();
             return Ok(true);
         }
-        let known = rows(db, "SELECT path, version FROM pages", [], |row| row.try_into())?;
-        let mut gone: HashMap<String, String> = known.into_iter().collect();
-        files.retain(|page| gone.remove(&self.path_of(&page.file)) != Some(format!("{:?}", page.version)));
-        files.sort_by_key(|page| std::cmp::Reverse(page.version));
+        let changed = indexed.and_then(|indexed| survey.changed_since(indexed));
+        let mut gone: HashMap<String, String> = HashMap::from_iter(match changed {
+            Some(changed) => {
+                let sql = "SELECT path, version FROM pages WHERE path IN (SELECT value FROM json_each(?))";
+                let paths: Vec<String> = changed.iter().map(|file| self.path_of(file)).collect();
+                rows(db, sql, [Json(paths)], |row| row.try_into())?
+            }
+            None => rows(db, "SELECT path, version FROM pages", [], |row| row.try_into())?,
+        });
+        let mut files: Vec<_> = match changed {
+            Some(changed) => changed.iter().filter_map(|file| survey.files.get_key_value(file)).collect(),
+            None => survey.files.iter().collect(),
+        };
+        files.retain(|(file, version)| gone.remove(&self.path_of(file)) != Some(format!("{version:?}")));
+        files.sort_by_key(|(file, version)| (std::cmp::Reverse(*version), *file));
         let mut left = SLICE;
         for path in gone.keys() {
             if left > 0 && index(db, path, "", "", &mut left)? {
                 change(db, "DELETE FROM pages WHERE path = ?", [path])?;
             }
         }
-        for PageFile { file, version } in files {
+        for (file, version) in files {
             if left == 0 {
                 break;
             }
-            let path = self.path_of(&file);
-            let text = read_or_nothing(&file)
+            let path = self.path_of(file);
+            let text = read_or_nothing(file)
                 .inspect_err(|error| tracing::warn!("search leaves out {path}: {error}"));
             index(db, &path, &format!("{version:?}"), &text.unwrap_or_default(), &mut left)?;
         }
-        state::set(db, CAUGHT_UP, &(left > 0).then(|| hasher.finish()))?;
+        state::set(db, CAUGHT_UP, &(left > 0).then_some(survey.digest))?;
+        survey.mark();
         if left == 0 {
             self.behind.notify_one();
         }

@@ -13,11 +13,14 @@ mod passages;
 mod ranking;
 mod search;
 pub mod secrets;
+mod survey;
 mod terms;
 mod view;
+#[cfg_attr(not(target_os = "linux"), path = "no_watch.rs")]
+mod watch;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::Notify;
 use unicode_normalization::UnicodeNormalization;
@@ -34,12 +37,13 @@ pub use view::View;
 #[derive(Debug, Clone)]
 pub struct Memory {
     root: PathBuf,
+    survey: Arc<Mutex<survey::Survey>>,
     behind: Arc<Notify>,
 }
 
 impl Memory {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, behind: Arc::default() }
+        Self { root, survey: Arc::default(), behind: Arc::default() }
     }
 
     /// A name's page is the one that is there already, however its file spells the name.

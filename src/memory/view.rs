@@ -72,8 +72,12 @@ impl Memory {
 
     /// Every page, as a link names it, with its file.
     pub fn links(&self) -> Vec<(String, std::path::PathBuf)> {
-        let pages = self.pages().into_iter();
-        pages.map(|page| (self.path_of(&page.file.with_extension("")).nfc().collect(), page.file)).collect()
+        let link = |file: &std::path::PathBuf| {
+            (self.path_of(&file.with_extension("")).nfc().collect(), file.clone())
+        };
+        let mut links: Vec<_> = self.survey().files.keys().map(link).collect();
+        links.sort();
+        links
     }
 }
 
