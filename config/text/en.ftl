@@ -604,7 +604,7 @@ init-telegram = ✓ Telegram knows the bot as { $bot }: { $link }
 init-discord =
     ✓ Discord knows the bot as { $bot }. You can message it once it shares a server with you, so invite it to one:
     { $link }
-init-pair = Send the bot this code in a direct message on { $platform }: { $code }   (waiting, for up to { $minutes } minutes)
+init-pair = Send the bot this code in a direct message on { $platform }: { $code }   (waiting up to { $minutes } minutes; Ctrl-C keeps your answers)
 init-paired = ✓ Paired on { $platform }. The bot listens to you alone.
 init-pair-expired = The code didn't arrive. Run `biseo init` again for a new one; your answers so far are saved.
 init-place = Your town, for the weather (Enter skips)
@@ -617,7 +617,7 @@ init-calendar-name = { $number ->
     [1] Calendar
    *[other] Calendar { $number }
 }
-init-model = Fetch the speech model now ({ $size })?
+init-model = Fetch the speech model now ({ $size } MB)?
 init-model-later = The first voice note will fetch it.
 init-model-failed = ! The speech model wasn't fetched: { $why }. The first voice note tries again.
 init-model-ready = ✓ The speech model is ready.

@@ -602,7 +602,7 @@ init-telegram = ✓ Telegram 봇 { $bot }: { $link }
 init-discord =
     ✓ Discord 봇 { $bot }. 같은 서버에 있어야 메시지를 보낼 수 있으니 서버 하나에 초대해 주세요:
     { $link }
-init-pair = { $platform }에서 봇에게 개인 메시지로 이 코드를 보내 주세요: { $code }   ({ $minutes }분까지 기다려요)
+init-pair = { $platform }에서 봇에게 개인 메시지로 이 코드를 보내 주세요: { $code }   ({ $minutes }분까지 기다려요. Ctrl-C로 멈춰도 답은 남아요)
 init-paired = ✓ { $platform }에 연결됐어요. 이제 이 계정의 말만 들어요.
 init-pair-expired = 코드가 오지 않았어요. `biseo init`을 다시 실행하면 새 코드가 나와요. 지금까지의 답은 저장돼 있어요.
 init-place = 날씨를 볼 동네 (건너뛰려면 Enter)
@@ -615,7 +615,7 @@ init-calendar-name = { $number ->
     [1] 캘린더
    *[other] 캘린더 { $number }
 }
-init-model = 음성 모델을 지금 내려받을까요 ({ $size })?
+init-model = 음성 모델을 지금 내려받을까요 ({ $size } MB)?
 init-model-later = 첫 음성이 오면 내려받을게요.
 init-model-failed = ! 음성 모델을 받지 못했어요: { $why }. 첫 음성이 오면 다시 시도해요.
 init-model-ready = ✓ 음성 모델이 준비됐어요.

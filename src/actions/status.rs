@@ -58,6 +58,7 @@ impl Action for Status {
                 say!(words, "status-spent", spent = spent, unattended = unattended, budget = budget)
             }
         });
+        lines.extend(cx.standing_trouble()?);
         lines
             .extend((!working.is_empty()).then(|| say!(words, "status-working", names = working.join(", "))));
         let open_tasks = tasks::open(cx.db, words.zone)?.len();

@@ -117,7 +117,7 @@ impl Terminal {
 }
 
 /// As a shell would read it, since a file dragged onto the window comes quoted or escaped.
-fn typed_path(typed: &str) -> PathBuf {
+pub fn typed_path(typed: &str) -> PathBuf {
     let words = shlex::split(typed).filter(|words| words.len() == 1 && !Path::new(typed.trim()).exists());
     let path = PathBuf::from(words.as_ref().map_or(typed.trim(), |words| &words[0]));
     crate::config::resolve(&path, &std::env::current_dir().unwrap_or_default())

@@ -16,19 +16,18 @@ use crate::say;
 
 pub async fn run(home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
     let (mut editor, interactive) = (DefaultEditor::new()?, !json && std::io::stdin().is_terminal());
-    let link = Link::open(home, config).await?;
     if interactive {
         tell(say!(Wording::new(config.language(), config.zone()), "chat-greeting"))?;
     }
     loop {
-        // The pipeline has threads of its own, so this one may wait here.
         let text = match editor.readline(if interactive { "> " } else { "" }) {
             Ok(line) if line.trim().is_empty() => continue,
             Err(ReadlineError::Eof | ReadlineError::Interrupted) => return Ok(ExitCode::SUCCESS),
             line => line?,
         };
         editor.add_history_entry(&text)?;
-        let answer = link.request(Request::Ask { text, voice: None }).await?;
+        // A link for each line, so that waiting for the next never holds the home against a service.
+        let answer = Link::open(home, config).await?.request(Request::Ask { text, voice: None }).await?;
         if json {
             show(&answer, true)?;
             continue;

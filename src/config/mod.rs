@@ -26,7 +26,7 @@ pub use reloading::{Reloading, keep_as_last_good, last_good, version};
 pub use routines::{Routines, Section};
 pub use secret::{Secret, is_secret_variable};
 pub use settings::{
-    COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, VoiceConfig, WebConfig, WebHost,
+    COMMENTED_DEFAULTS, ChannelConfig, ClaudeConfig, Config, VoiceConfig, WebConfig, WebHost, zone_of_city,
 };
 pub use things::ThingsConfig;
 pub use upkeep::UpkeepConfig;

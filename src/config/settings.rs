@@ -226,13 +226,16 @@ fn find_zone(name: &str) -> Option<Tz> {
     TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(name.trim()))
 }
 
+/// "Asia/Seoul" for "seoul".
+pub fn zone_of_city(city: &str) -> Option<&'static str> {
+    let ending = format!("/{}", city.trim().to_lowercase().replace(' ', "_"));
+    TZ_VARIANTS.iter().map(|zone| zone.name()).find(|zone| zone.to_lowercase().ends_with(&ending))
+}
+
 fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Error> {
     let name = String::deserialize(deserializer)?;
     find_zone(&name).map(Some).ok_or_else(|| {
-        let names = || TZ_VARIANTS.iter().map(|zone| zone.name());
-        let city = format!("/{}", name.trim().to_lowercase().replace(' ', "_"));
-        let guess =
-            names().find(|zone| zone.to_lowercase().ends_with(&city)).or_else(|| nearest(&name, names()));
+        let guess = zone_of_city(&name).or_else(|| nearest(&name, TZ_VARIANTS.iter().map(|zone| zone.name())));
         D::Error::custom(match guess {
             Some(guess) => format!("there is no such time zone. Did you mean \"{guess}\"?"),
             None => "there is no such time zone. Use a name such as \"Asia/Seoul\"".to_owned(),

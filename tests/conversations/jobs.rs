@@ -1,4 +1,6 @@
 use insta::assert_snapshot;
+use biseo::actions::{Action, Status};
+use biseo::pipeline::Request;
 use serde_json::json;
 
 use super::agent::with_claude;
@@ -82,6 +84,9 @@ async fn an_expired_login_is_told_once_and_repeated_failures_pause_the_job() {
     for hour in ["10:00", "11:00", "12:00", "13:00"] {
         scene.until(hour).await;
     }
+    let (responding, mut responses) = tokio::sync::mpsc::unbounded_channel();
+    scene.pipeline().request(Request::Look(Status {}.call()), &responding).await;
+    assert!(format!("{:?}", responses.recv().await).contains("isn't logged in"));
     claude.on("\ncheck the fares", [Step::say("Unchanged at $80.")]);
     scene.press("Resume").await;
     scene.until("14:00").await;

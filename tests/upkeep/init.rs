@@ -57,11 +57,11 @@ async fn from_flags_it_pairs_installs_the_service_and_sends_a_first_brief() {
         // Again, beside the running service: nothing is doubled, and a change is taken up.
         let saved = fs::read_to_string(biseo.file("config.toml")).unwrap();
         let again =
-            biseo.run(&["init", "--calendar", "my.ics", "--no-model", "--timezone", "asia/seoul"]).await;
+            biseo.run(&["init", "--calendar", "'my.ics' ", "--no-model", "--timezone", "seoul"]).await;
         assert_eq!(again.code, Some(0), "{again:?}");
         assert_eq!(
             fs::read_to_string(biseo.file("config.toml")).unwrap(),
-            saved.replace("UTC", "asia/seoul")
+            saved.replace("UTC", "Asia/Seoul")
         );
         reply(&*phone, "/status", "Asia/Seoul").await;
         assert!(saved.contains("# Mine.") && !init.log().contains(&phone.token()));
@@ -71,7 +71,7 @@ async fn from_flags_it_pairs_installs_the_service_and_sends_a_first_brief() {
     assert_snapshot!(said.join("\n"), @r"
     ! I found no Claude Code. Voice, tasks, memory and routines work without it; once it is installed, run this again.
     ✓ Telegram knows the bot as @biseo_test_bot: https://t.me/biseo_test_bot
-    Send the bot this code in a direct message on Telegram: CODE   (waiting, for up to 15 minutes)
+    Send the bot this code in a direct message on Telegram: CODE   (waiting up to 15 minutes; Ctrl-C keeps your answers)
     ✓ Paired on Telegram. The bot listens to you alone.
     ✓ Weather for 광명시
     ✓ Calendars: read, with 7 events in the next 7 days
@@ -83,7 +83,7 @@ async fn from_flags_it_pairs_installs_the_service_and_sends_a_first_brief() {
     ! Claude Code를 못 찾았어요. 없어도 음성, 할 일, 기억, 루틴은 다 돼요. 설치한 뒤 다시 실행하면 연결해요.
     ✓ Discord 봇 Biseo. 같은 서버에 있어야 메시지를 보낼 수 있으니 서버 하나에 초대해 주세요:
     https://discord.com/oauth2/authorize?client_id=9002&scope=bot+applications.commands&permissions=274878008384
-    Discord에서 봇에게 개인 메시지로 이 코드를 보내 주세요: CODE   (15분까지 기다려요)
+    Discord에서 봇에게 개인 메시지로 이 코드를 보내 주세요: CODE   (15분까지 기다려요. Ctrl-C로 멈춰도 답은 남아요)
     ✓ Discord에 연결됐어요. 이제 이 계정의 말만 들어요.
     ✓ 날씨: 광명시
     ✓ 캘린더: 읽었어요. 앞으로 7일간 일정 7개

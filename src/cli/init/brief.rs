@@ -1,6 +1,5 @@
 //! What the brief draws on: a place and a calendar.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -9,9 +8,10 @@ use chrono::{Days, Utc};
 use super::Setup;
 use crate::calendar::Calendars;
 use crate::channels::markup::printed;
+use crate::channels::terminal::typed_path;
 use crate::cli::output::tell;
 use crate::clock::Clock;
-use crate::config::{self, Config, with_setting};
+use crate::config::{Config, with_setting};
 use crate::{feeds, say};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -53,7 +53,7 @@ impl Setup {
             tell(say!(self.words, "init-calendar-how"))?;
         }
         let take = async |address: &str| {
-            let path = config::resolve(Path::new(address), &std::env::current_dir()?);
+            let path = typed_path(address);
             let ics = toml::Value::from(if address.contains("://") {
                 address.to_owned()
             } else {

@@ -9,13 +9,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use indicatif::HumanBytes;
 
 use super::link::Link;
 use super::output::{print, tell};
 use super::service;
 use crate::config::{
-    COMMENTED_DEFAULTS, Config, Home, Source, Wording, offer_file, save_privately, with_setting,
+    COMMENTED_DEFAULTS, Config, Home, Source, Wording, offer_file, save_privately, with_setting, zone_of_city,
 };
 use crate::upkeep::service::Service;
 use crate::voice::{self, Entry, Voice};
@@ -125,14 +124,18 @@ impl Setup {
         let (questions, question) = (self.questions, say!(self.words, &format!("init-{key}")));
         let given = given.or(questions.are_skipped().then(|| found.to_owned()));
         let answer = || questions.text(&question, Some(found));
-        questions.until_taken(given, answer, async |value| self.save(self.with(key, value)?)).await.map(drop)
+        let take = async |value: &str| {
+            let zone = zone_of_city(value).filter(|_| key == "timezone" && value.parse::<chrono_tz::Tz>().is_err());
+            self.save(self.with(key, zone.unwrap_or(value))?)
+        };
+        questions.until_taken(given, answer, take).await.map(drop)
     }
 
     async fn fetch_model(&self) -> Result<()> {
         let (voice, words) = (Voice::new(app::voice_settings(&self.home, &self.config)?), &self.words);
         if !voice.is_ready() {
-            let size = HumanBytes(Entry::named(&self.config.voice.model).map_or(0, Entry::download_size));
-            if !self.questions.confirm(&say!(words, "init-model", size = size.to_string()))?.unwrap_or(true) {
+            let size = Entry::named(&self.config.voice.model).map_or(0, Entry::download_size) / 1_000_000;
+            if !self.questions.confirm(&say!(words, "init-model", size = size))?.unwrap_or(true) {
                 return Ok(tell(say!(words, "init-model-later"))?);
             }
             if let Err(error) = voice.fetch(voice::progress_bar()).await {
