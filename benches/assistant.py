@@ -50,6 +50,11 @@ class Assistant:
         began = platform.post(text=text)
         return platform.reply(expecting) - began
 
+    def chat(self) -> float:
+        # Whatever it does after a turn is not held against the next.
+        time.sleep(0.3)
+        return self.say("hi", "Understood")
+
     def memory(self) -> str:
         """Resident, with its children's."""
         rows = [line.split() for line in subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True).splitlines()]
@@ -81,11 +86,11 @@ class Assistant:
         }
 
     def measure_turns(self) -> Figures:
-        first = self.say("hi", "Understood")
+        first = self.chat()
         return {
             "First chat turn": milliseconds([first]),
             'Model request for "hi"': f"{max(self.model.sizes) / 1000:.1f} kB",
-            "Warm chat turn": milliseconds([self.say("hi", "Understood") for _ in range(ROUNDS)]),
+            "Warm chat turn": milliseconds([self.chat() for _ in range(ROUNDS)]),
             "Memory with a warm agent": self.memory(),
         }
 
@@ -102,6 +107,7 @@ class Hermes(Assistant):
         (folder / ".hermes").mkdir()
         (folder / ".hermes/config.yaml").write_text(
             f"model: {{ provider: custom, default: bench, base_url: '{self.model.url}/v1', api_key: made-up, context_length: 200000 }}\n"
+            "security: { allow_lazy_installs: false }\n"
             f"platforms: {{ telegram: {{ enabled: true, extra: {{ base_url: '{self.telegram.url}/bot' }} }} }}\n"
         )
         self.command = [str(self.venv / "bin/hermes"), "gateway", "run"]

@@ -239,3 +239,20 @@ async fn on_a_machine_in_utc_a_reminder_is_in_the_owners_zone_and_spelled_out() 
     let due: String = database.query_row("SELECT due FROM tasks", [], |row| row.get(0)).unwrap();
     assert!(due.contains("2090-04-11T23:00:00Z"), "{due}");
 }
+
+#[tokio::test]
+async fn a_batch_of_queries_may_be_larger_than_one_message() {
+    let queries = format!("{}\n", "piano ".repeat(500)).repeat(100);
+    let found = Installed::with_config("").run_with_input(&["recall", "--json", "-"], &queries).await;
+    assert_eq!(found.stdout.lines().count(), 100, "{}", found.stderr);
+}
+
+#[tokio::test]
+async fn a_calendar_file_in_another_encoding_is_named() {
+    let biseo = Installed::with_config("language = 'en'\n[[calendars]]\nname = 'Work'\nics = 'work.ics'");
+    let event = b"BEGIN:VEVENT\nUID:1\nSUMMARY:\xc8\xb8\xc0\xc7\nDTSTART:20270412T010000Z\nEND:VEVENT";
+    std::fs::write(biseo.file("work.ics"), [b"BEGIN:VCALENDAR\n", &event[..], b"\nEND:VCALENDAR\n"].concat())
+        .unwrap();
+    let ran = biseo.run(&["agenda", "--from", "2027-04-12"]).await;
+    assert!(ran.code == Some(1) && ran.stderr.contains("Save it as UTF-8"), "{ran:?}");
+}

@@ -30,7 +30,13 @@ impl Source for Feed {
                 (web.send(Method::GET, url.clone(), |request| request).await?.ok()?.body, reader.clone())
             }
         };
-        off_thread(move || reader.events(&Component::parse(&bytes)?, window)).await
+        let events = off_thread(move || reader.events(&Component::parse(&bytes)?, window)).await?;
+        // The owner can save a file again, but can't mend a server's one bad title.
+        let is_garbled = |event: &Event| event.title.contains(char::REPLACEMENT_CHARACTER);
+        if matches!(self, Self::File(..)) && events.iter().any(is_garbled) {
+            return Err(Why::unreadable("it isn't UTF-8. Save it as UTF-8"));
+        }
+        Ok(events)
     }
 }
 

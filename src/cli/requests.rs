@@ -14,6 +14,9 @@ use crate::chat::{LONGEST_TEXT, Reply, TOO_LONG, UserId};
 use crate::config::{Config, Home};
 use crate::pipeline::Request;
 
+/// Bytes of queries for `recall -`.
+const LARGEST_BATCH: usize = 64 << 20;
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Send one message through the whole pipeline and print the reply
@@ -74,13 +77,13 @@ impl Command {
             Self::Ask { text, voice: None } => Request::Ask { text: text_from(&text)?, voice: None },
             Self::Ask { text, voice: Some(file) } => {
                 let voice = file.canonicalize().with_context(|| format!("can't open {}", file.display()))?;
-                Request::Ask { text: whole_text(&text)?, voice: Some(voice) }
+                Request::Ask { text: whole_text(&text, LONGEST_TEXT)?, voice: Some(voice) }
             }
             Self::Braindump { text, dry_run } => {
                 Request::Do(BrainDump { text: text_from(&text)?, dry_run }.call())
             }
             Self::Recall { query, limit } => {
-                let text = whole_text(&query)?;
+                let text = whole_text(&query, LARGEST_BATCH)?;
                 let queries =
                     if query == ["-"] { text.lines().map(str::to_owned).collect() } else { vec![text] };
                 let recall = |text| Request::Look(Recall { text, limit, as_indexed: true }.call());
@@ -120,19 +123,22 @@ pub fn show(answer: &Result<Reply, Reply>, json: bool) -> std::io::Result<()> {
 }
 
 pub fn text_from(words: &[String]) -> Result<String> {
-    let text = whole_text(words)?.trim().to_owned();
+    let text = whole_text(words, LONGEST_TEXT)?.trim().to_owned();
     ensure!(!text.is_empty(), "the text is empty");
     Ok(text)
 }
 
 /// The arguments, or for `-` what stdin holds.
-fn whole_text(words: &[String]) -> Result<String> {
+fn whole_text(words: &[String], most: usize) -> Result<String> {
     let mut bytes = words.join(" ").into_bytes();
     if bytes == b"-" {
         bytes.clear();
-        std::io::stdin().take(LONGEST_TEXT as u64 + 1).read_to_end(&mut bytes).context("can't read stdin")?;
+        std::io::stdin().take(most as u64 + 1).read_to_end(&mut bytes).context("can't read stdin")?;
     }
-    ensure!(bytes.len() <= LONGEST_TEXT, TOO_LONG);
+    ensure!(
+        bytes.len() <= most && bytes.split(|byte| *byte == b'\n').all(|line| line.len() <= LONGEST_TEXT),
+        TOO_LONG
+    );
     let text = String::from_utf8(bytes).ok().context("the text isn't UTF-8. Save it as UTF-8")?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

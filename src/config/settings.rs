@@ -235,7 +235,8 @@ pub fn zone_of_city(city: &str) -> Option<&'static str> {
 fn zone<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Tz>, D::Error> {
     let name = String::deserialize(deserializer)?;
     find_zone(&name).map(Some).ok_or_else(|| {
-        let guess = zone_of_city(&name).or_else(|| nearest(&name, TZ_VARIANTS.iter().map(|zone| zone.name())));
+        let guess =
+            zone_of_city(&name).or_else(|| nearest(&name, TZ_VARIANTS.iter().map(|zone| zone.name())));
         D::Error::custom(match guess {
             Some(guess) => format!("there is no such time zone. Did you mean \"{guess}\"?"),
             None => "there is no such time zone. Use a name such as \"Asia/Seoul\"".to_owned(),

@@ -66,7 +66,7 @@ impl Memory {
 
     /// The pages that aren't UTF-8, so that a search misses their words and nothing is added to them.
     pub fn unsearchable(&self) -> Vec<std::path::PathBuf> {
-        let files = self.pages().into_iter().map(|page| page.file);
+        let files = self.links().into_iter().map(|(_, file)| file);
         files.filter(|file| std::fs::read(file).is_ok_and(|bytes| editable(&bytes).is_err())).collect()
     }
 

@@ -1,6 +1,6 @@
-use insta::assert_snapshot;
 use biseo::actions::{Action, Status};
 use biseo::pipeline::Request;
+use insta::assert_snapshot;
 use serde_json::json;
 
 use super::agent::with_claude;

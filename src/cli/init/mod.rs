@@ -125,7 +125,8 @@ impl Setup {
         let given = given.or(questions.are_skipped().then(|| found.to_owned()));
         let answer = || questions.text(&question, Some(found));
         let take = async |value: &str| {
-            let zone = zone_of_city(value).filter(|_| key == "timezone" && value.parse::<chrono_tz::Tz>().is_err());
+            let zone =
+                zone_of_city(value).filter(|_| key == "timezone" && value.parse::<chrono_tz::Tz>().is_err());
             self.save(self.with(key, zone.unwrap_or(value))?)
         };
         questions.until_taken(given, answer, take).await.map(drop)
