@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
@@ -162,7 +162,6 @@ impl Setup {
             let Some(link) = current.await? else { bail!(printed(&say!(self.words, "init-not-reloaded"))) };
             return work(&link).await;
         }
-        ensure!(self.config.has_channel(), "there is no channel");
         let (app, stop) =
             (link::take_home(&self.home, &self.config, Role::Service).await?, CancellationToken::new());
         let working = async {
