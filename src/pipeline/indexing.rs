@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Pipeline;
 use crate::store;
 
-/// Real time, and not the owner's clock: it is for other threads to get the database.
+/// Real time, and not the owner's clock: long enough for a message to make all its visits to the database.
 const PAUSE: Duration = Duration::from_millis(15);
 
 impl Pipeline {

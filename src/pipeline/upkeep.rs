@@ -46,10 +46,7 @@ impl Pipeline {
         let (home, keep) =
             (self.world.home.clone(), TimeDelta::days(self.world.config.upkeep.keep_days.into()));
         let cutoff = self.world.clock.now() - keep;
-        while self.store.with(move |db| store::jot(db, |db| pruning::prune(db, cutoff))).await? {
-            // The connection's lock is not fair.
-            tokio::time::sleep(Duration::from_millis(2)).await;
-        }
+        while self.store.with(move |db| store::jot(db, |db| pruning::prune(db, cutoff))).await? {}
         tokio::task::spawn_blocking(move || Ok(daily::discard_old_files(&home, keep.to_std()?)?)).await?
     }
 }

@@ -18,6 +18,7 @@ use anyhow::{Context, Result};
 use rand::distr::{Alphanumeric, SampleString};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
+use tokio::runtime::{Builder, Handle, Runtime};
 
 pub use file::{BEFORE_MIGRATION, TooNew, check, copy, peek};
 pub use json::Json;
@@ -25,14 +26,33 @@ pub use json::Json;
 use crate::config::BACKUPS;
 
 #[derive(Debug, Clone)]
-pub struct Store(Arc<Mutex<Connection>>);
+pub struct Store {
+    connection: Arc<Mutex<Connection>>,
+    thread: Arc<Thread>,
+}
+
+/// One thread does all the work, in the order asked for, so that a long chore in many steps holds nobody up.
+#[derive(Debug)]
+struct Thread {
+    handle: Handle,
+    runtime: Option<Runtime>,
+}
+
+impl Drop for Thread {
+    /// A runtime that is simply dropped blocks, which async code may not.
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
 
 impl Store {
     /// Blocks. The caller holds the home's lock.
     pub fn open(path: &Path) -> Result<Self> {
         let connection = file::connect(path, &path.with_file_name(BACKUPS), file::MIGRATIONS)
             .with_context(|| format!("can't open {}", path.display()))?;
-        Ok(Self(Arc::new(Mutex::new(connection))))
+        let runtime = Builder::new_current_thread().max_blocking_threads(1).thread_name("sqlite").build()?;
+        let thread = Thread { handle: runtime.handle().clone(), runtime: Some(runtime) };
+        Ok(Self { connection: Arc::new(Mutex::new(connection)), thread: Arc::new(thread) })
     }
 
     /// Runs `work` off the async threads, with the connection to itself.
@@ -40,12 +60,10 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = Arc::clone(&self.0);
+        let connection = Arc::clone(&self.connection);
         // A panic rolls its transaction back as it unwinds, so a poisoned lock still guards a sound connection.
-        tokio::task::spawn_blocking(move || {
-            work(&mut connection.lock().unwrap_or_else(PoisonError::into_inner))
-        })
-        .await?
+        let locked = move || work(&mut connection.lock().unwrap_or_else(PoisonError::into_inner));
+        self.thread.handle.spawn_blocking(locked).await?
     }
 
     /// Runs `work` in one transaction, which is on disk when this returns.
