@@ -41,8 +41,11 @@ impl Pipeline {
             };
             let holds_chat = responded.or_else(|why| {
                 let (outcome, now) = (actions::retryable(wording, &event, why), pipeline.world.clock.now());
-                store::transact(db, |db| stop_enforcer::settle(db, &event, outcome, None, now))
+                let settled = store::transact(db, |db| stop_enforcer::settle(db, &event, outcome, None, now));
+                // A full disk is no fault of the event's.
+                settled
                     .map(|()| false)
+                    .or_else(|error| store::jot(db, |db| inbox::forgive(db, id)).and(Err(error)))
             })?;
             pipeline.publish_roster(db)?;
             Ok(Answered { holds_chat, effects_done: pipeline.carry_out(db)? })

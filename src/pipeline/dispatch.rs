@@ -13,8 +13,10 @@ use super::{DISK_BACKOFF, Pipeline};
 use crate::actions::{self, Action, Status, Stop};
 use crate::chat::{Body, Event, EventId, Takes};
 use crate::hooks::owners;
+use crate::hooks::stop_enforcer::MOST_ATTEMPTS;
 use crate::routing::{self, Typed};
 use crate::store::inbox::{self, Open};
+use crate::{say, store};
 
 /// A command older than this was sent while biseo was away, and keeps its place in the backlog.
 const FRESH: TimeDelta = TimeDelta::seconds(30);
@@ -24,13 +26,6 @@ const FRESH: TimeDelta = TimeDelta::seconds(30);
 struct SlowSteps {
     tasks: JoinSet<()>,
     of: HashMap<EventId, AbortHandle>,
-}
-
-impl SlowSteps {
-    /// Does nothing if the event has one going.
-    fn start(&mut self, event: EventId, step: impl Future<Output = ()> + Send + 'static) {
-        self.of.entry(event).or_insert_with(|| self.tasks.spawn(step));
-    }
 }
 
 impl Pipeline {
@@ -83,18 +78,17 @@ impl Pipeline {
                 let Some(sequel) = event.sequel.clone() else { continue };
                 held.extend(sequel.holds_chat.then_some(chat));
                 if sequel.run.is_none() {
-                    slow.start(event.id, Arc::clone(self).make_trip(event, sequel));
+                    self.begin(slow, event.clone(), Arc::clone(self).make_trip(event.id, sequel)).await?;
                 }
             } else if has_hooks && owners::are_owed(&event) {
                 let in_turn = held.insert(chat.clone()) || self.is_immediate(&event);
                 if hooking.insert(chat) && in_turn {
-                    slow.start(event.id, Arc::clone(self).pass_hooks(event));
+                    self.begin(slow, event.clone(), Arc::clone(self).pass_hooks(event)).await?;
                 }
             } else if event.needs_listening() || slow.of.contains_key(&event.id) {
                 let waits_for_model = event.needs_listening();
                 if hearing.insert(chat.clone()) {
-                    let pipeline = Arc::clone(self);
-                    slow.start(event.id, async move { pipeline.listen_to(&event).await });
+                    self.begin(slow, event.clone(), Arc::clone(self).listen_to(event)).await?;
                 }
                 // Text doesn't wait for the speech model to be fetched.
                 held.extend((!waits_for_model || self.world.voice.is_ready()).then_some(chat));
@@ -105,6 +99,29 @@ impl Pipeline {
             }
         }
         Ok(effects_done)
+    }
+
+    /// Does nothing if the event has a step going. The attempt is counted first, so a `/stop` behind it sees it.
+    async fn begin(
+        self: &Arc<Self>,
+        slow: &mut SlowSteps,
+        event: Event,
+        step: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<()> {
+        let (id, pipeline) = (event.id, Arc::clone(self));
+        if slow.of.contains_key(&id) {
+            return Ok(());
+        }
+        let task = match self.with_db(move |_, db| store::jot(db, |db| inbox::attempt(db, id))).await? {
+            None => return Ok(()),
+            Some(..=MOST_ATTEMPTS) => slow.tasks.spawn(step),
+            Some(_) => {
+                let why = say!(self.world.wording, "gave-up");
+                slow.tasks.spawn(async move { pipeline.give_up(&event, why).await })
+            }
+        };
+        slow.of.insert(id, task);
+        Ok(())
     }
 
     fn is_immediate(&self, event: &Event) -> bool {

@@ -7,10 +7,10 @@ use rusqlite::Connection;
 
 use super::Pipeline;
 use crate::agents::{MAIN, sessions};
-use crate::chat::{Event, Hooked, Reply, Verdict};
+use crate::chat::{Event, Hooked, Reply};
 use crate::hooks::owners::{self, About, Hook, Review, Round, Stage};
 use crate::hooks::prompt_enforcer::Prompt;
-use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
+use crate::hooks::stop_enforcer;
 use crate::store::inbox::{self, Open};
 use crate::store::{outbox, state};
 use crate::{say, when};
@@ -24,16 +24,11 @@ impl Pipeline {
 
     /// Leaves the event prepared.
     pub(super) async fn pass_hooks(self: Arc<Self>, event: Event) {
-        let (Some(attempt), Some(message)) = (self.count_attempt(event.id).await, event.message()) else {
-            return;
-        };
+        let Some(message) = event.message() else { return };
         let _typing = self.show_progress(&event.caller.address);
         let mut round = self.round(&event).await;
-        let hooked = if attempt > MOST_ATTEMPTS {
-            Hooked { verdict: Some(Verdict::Held(say!(self.world.wording, "gave-up"))), ..Hooked::default() }
-        } else {
-            round.before_routing(&self.hooks().await, &Prompt::new(message, event.heard.as_ref()).text).await
-        };
+        let prompt = Prompt::new(message, event.heard.as_ref());
+        let hooked = round.before_routing(&self.hooks().await, &prompt.text).await;
         self.record(&event, round, Some(hooked)).await;
     }
 

@@ -10,15 +10,14 @@ use tokio::sync::watch;
 use super::Pipeline;
 use crate::chat::{Event, Reply, Who};
 use crate::hooks::prompt_enforcer::Listener;
-use crate::hooks::stop_enforcer::{self, MOST_ATTEMPTS};
+use crate::hooks::stop_enforcer;
 use crate::store::{inbox, outbox};
 use crate::{actions, say, voice};
 
 impl Pipeline {
     /// Leaves the event prepared, or failed with a reply.
-    pub(super) async fn listen_to(self: &Arc<Self>, event: &Event) {
-        let (id, address) = (event.id, &event.caller.address);
-        let Some(attempt) = self.count_attempt(id).await else { return };
+    pub(super) async fn listen_to(self: Arc<Self>, event: Event) {
+        let (id, event, address) = (event.id, &event, &event.caller.address);
         let names = match event.caller.who {
             // A name that the recogniser is primed with can turn up in what it hears.
             Who::Guest(_) => Vec::new(),
@@ -45,11 +44,7 @@ impl Pipeline {
             }
             std::future::pending().await
         };
-        let heard = if attempt > MOST_ATTEMPTS {
-            Err(say!(self.world.wording, "gave-up"))
-        } else {
-            tokio::select! { heard = listener.listen() => heard, never = count_minutes => never }
-        };
+        let heard = tokio::select! { heard = listener.listen() => heard, never = count_minutes => never };
         match heard {
             Ok(heard) => {
                 self.insist(move |_, db| inbox::prepared(db, id, &heard)).await;

@@ -206,17 +206,6 @@ impl Pipeline {
         }
     }
 
-    /// Counts an attempt at an event's next step, before the work. None if the event has ended meanwhile.
-    async fn count_attempt(self: &Arc<Self>, event: EventId) -> Option<u32> {
-        let mut backoff = DISK_BACKOFF;
-        loop {
-            match self.with_db(move |_, db| store::jot(db, |db| inbox::attempt(db, event))).await {
-                Ok(attempt) => return attempt,
-                Err(error) => self.wait_out(&error, &mut backoff).await,
-            }
-        }
-    }
-
     /// Ends an event with the reason that it could not be handled, and Retry.
     async fn give_up(self: &Arc<Self>, event: &Event, why: String) {
         let (event, outcome) = (event.clone(), actions::retryable(&self.world.wording, event, why));

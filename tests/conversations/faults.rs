@@ -111,6 +111,33 @@ async fn a_message_that_keeps_killing_biseo_is_given_up_with_a_retry() {
 }
 
 #[tokio::test]
+async fn a_message_that_waited_out_a_full_disk_is_answered_and_not_given_up() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    fill_disk(&scene, "outbox");
+    let count_tries = "CREATE TABLE tries (event); CREATE TRIGGER tried AFTER UPDATE OF attempts ON inbox
+                       WHEN NEW.attempts > OLD.attempts BEGIN INSERT INTO tries VALUES (NEW.id); END";
+    scene.database().execute_batch(count_tries).unwrap();
+    scene.post(Draft::text("/task order toner"));
+    scene.wait_for("five tries", |scene| scene.count("tries") >= 5).await;
+    free_disk(&scene);
+    scene.wait_for("the answer", |scene| !scene.phone.shown().is_empty()).await;
+    assert_eq!(scene.look(), "Task added: order toner\n[Undo]");
+}
+
+#[tokio::test]
+async fn a_stop_in_the_backlog_stops_the_hook_of_the_message_before_it() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    scene.stop().await;
+    let hook = scene.write("hooks/slow.sh", "#!/bin/sh\nexec sleep 600\n");
+    std::fs::set_permissions(hook, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    scene.post(Draft::text("/task order toner"));
+    scene.post(Draft::text("/stop"));
+    scene.start().await;
+    eventually("the answer", || scene.phone.shown().pop()).await;
+    assert_eq!(scene.look(), "Stopped. The message is kept.\n[Retry]");
+}
+
+#[tokio::test]
 async fn a_full_disk_is_an_error_before_the_platform_is_acknowledged() {
     for platform in ALL {
         let mut scene = Setup::default().on(platform).await;
