@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Passage;
 
-const SEPARATOR: &str = " · ";
+const SEPARATOR: char = '·';
 const ID_BYTES: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,13 +85,14 @@ impl fmt::Display for Entry {
         let lines: Vec<&str> =
             text.split(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty()).collect();
         let (at, origin) = (self.at.format("%Y-%m-%d %H:%M"), self.origin.word());
-        write!(f, "- {at}{SEPARATOR}{origin}{SEPARATOR}{} ^{}", lines.join("\n  ").trim_start(), self.id)
+        write!(f, "- {at} {SEPARATOR} {origin} {SEPARATOR} {} ^{}", lines.join("\n  ").trim_start(), self.id)
     }
 }
 
 /// A line without the id that ends it, and that id.
 pub(super) fn split_id(line: &str) -> (&str, Option<EntryId>) {
-    match line.trim_end().rsplit_once(" ^") {
+    let parts = line.trim_end().rsplit_once('^');
+    match parts.and_then(|(text, id)| Some((text.strip_suffix(is_space)?, id))) {
         Some((text, id)) if id.len() == ID_BYTES * 2 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
             (text, Some(EntryId(id.to_owned())))
         }
@@ -114,11 +115,19 @@ fn split_stamp(text: &str) -> (Passage, &str) {
     let (time, rest) = NaiveTime::parse_and_remainder(rest, " %H:%M")
         .map_or((None, rest), |(time, rest)| (Some(time), rest));
     let stamp = Passage { date: Some(date), time, ..Passage::default() };
-    let Some(rest) = rest.strip_prefix(SEPARATOR) else { return (stamp, text) };
-    let after =
-        |origin: Origin| Some((Some(origin), rest.strip_prefix(origin.word())?.strip_prefix(SEPARATOR)?));
+    let Some(rest) = after_separator(rest) else { return (stamp, text) };
+    let after = |origin: Origin| Some((Some(origin), after_separator(rest.strip_prefix(origin.word())?)?));
     let (origin, words) = Origin::ALL.into_iter().find_map(after).unwrap_or((None, rest));
     (Passage { origin, ..stamp }, words)
+}
+
+/// An editor or a paste may have made a space a no-break one.
+fn is_space(sign: char) -> bool {
+    matches!(sign, ' ' | '\u{a0}')
+}
+
+fn after_separator(text: &str) -> Option<&str> {
+    text.strip_prefix(is_space)?.strip_prefix(SEPARATOR)?.strip_prefix(is_space)
 }
 
 fn split_strike(words: &str) -> (&str, Option<Replaced>) {

@@ -105,7 +105,7 @@ pub(super) fn append(path: &Path, heading: &str, id: &EntryId, item: &str) -> io
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes)?;
     let before = editable(&bytes)?;
-    if before.lines().any(|line| id.ends(line)) {
+    if before.contains(&id.to_string()) && before.lines().any(|line| id.ends(line)) {
         return file.sync_all().map(|()| bytes.len());
     }
     let opening = match before.chars().last() {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rusqlite::Connection;
-use unicode_normalization::UnicodeNormalization;
 
 use super::files::{read_or_nothing, rewrite};
 use super::passages::{self, Block};
@@ -33,8 +32,7 @@ pub struct Trace {
 
 /// Without case, spacing or Markdown's escapes.
 fn bare(text: &str) -> String {
-    let text: String = text.nfkc().filter(|letter| *letter != '\\').flat_map(char::to_lowercase).collect();
-    crate::when::single_spaced(&text)
+    crate::when::single_spaced(&terms::folded(text).replace('\\', ""))
 }
 
 impl Words {
@@ -51,6 +49,12 @@ impl Words {
     pub fn take_in(&mut self, traces: &[Trace]) {
         let opening = |trace: &Trace| bare(&trace.passage.text).chars().take(OPENING).collect::<String>();
         self.openings.extend(traces.iter().map(opening).filter(|opening| opening.chars().count() == OPENING));
+    }
+
+    /// A quick look at a whole page, or at JSON. If it is false, [`Words::are_in`] is false for every part.
+    pub fn may_be_in(&self, text: &str) -> bool {
+        let folded = terms::folded(text).replace('\\', "");
+        self.all.iter().all(|word| folded.contains(word)) || (!self.openings.is_empty() && text.contains('…'))
     }
 
     /// A Korean word counts wherever it stands; "art" is not in "party".
@@ -84,11 +88,11 @@ impl Words {
 impl Memory {
     /// Read from the files themselves, which the index may be behind.
     pub fn traces(&self, words: &Words) -> Vec<Trace> {
-        let (mut traces, mut links) = (Vec::new(), self.links());
-        links.sort();
-        for (link, file) in links {
-            let whole = words.name(&link);
-            let mut blocks = passages::blocks(&read_or_nothing(&file).unwrap_or_default());
+        let mut traces = Vec::new();
+        for (link, file) in self.links() {
+            let (whole, text) = (words.name(&link), read_or_nothing(&file).unwrap_or_default());
+            let mut blocks =
+                if whole || words.may_be_in(&text) { passages::blocks(&text) } else { Vec::new() };
             blocks.retain(|block| whole || words.are_in(&block.passage.text));
             // An empty file still has a name.
             let bare =
@@ -150,7 +154,12 @@ mod tests {
 
     #[test]
     fn every_word_must_be_there_as_a_word() {
-        let holds = |words, text| Words::new(words).unwrap().are_in(text);
+        let holds = |words, text: &str| {
+            let (words, json) = (Words::new(words).unwrap(), serde_json::json!(text).to_string());
+            assert!(!words.are_in(text) || (words.may_be_in(text) && words.may_be_in(&json)));
+            words.are_in(text)
+        };
+        assert!(holds("pin 6\"x", "ＰＩＮ\n6\"x"));
         assert!(holds("my locker code", "The CODE for both lockers") && holds("도윤", "도윤이는 대구에"));
         assert!(holds("a-1", "Notion에 a\\-1을") && holds("notion", "Notion에 둔다"));
         assert!(!holds("locker code", "the locker") && !holds("art", "party") && !holds("44", "4417"));

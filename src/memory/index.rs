@@ -1,16 +1,17 @@
 //! Brings the search index up to date with the files, a slice at a time. Only a file that has changed is read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{MutexGuard, PoisonError};
 
 use anyhow::Result;
 use rusqlite::Connection;
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::files::read_or_nothing;
 use super::passages::{self, Passage};
-use super::survey::Survey;
+use super::survey::{Survey, digest};
 use super::{Memory, terms};
 use crate::store::{Json, change, rows, state, value};
 
@@ -85,20 +86,46 @@ impl Memory {
     }
 }
 
-/// Passages that are already in the index stay, so that one more line in a long page costs one more row, and a
-/// page that uses up what is `left` can be taken up again. False if it has to be.
+/// How far a page has been indexed, so that one that only grows is not parsed again.
+#[derive(Serialize, Deserialize)]
+struct Bookmark {
+    length: usize,
+    digest: u64,
+    /// The one that its end stands under.
+    heading: String,
+}
+
+impl Bookmark {
+    /// The items that have been added, under their heading. None if anything else has changed.
+    fn rest_of(&self, markdown: &str) -> Option<String> {
+        let (old, added) = markdown.split_at_checked(self.length)?;
+        let is_apart = added.is_empty() || (old.ends_with('\n') && added.starts_with("- "));
+        (is_apart && digest(old) == self.digest).then(|| format!("# {}\n{added}", self.heading))
+    }
+}
+
+/// Passages that are already in the index stay, so that an edit to a long page costs a row or two, and a page that
+/// uses up what is `left` can be taken up again. False if it has to be.
 fn index(db: &Connection, path: &str, version: &str, markdown: &str, left: &mut usize) -> Result<bool> {
-    let sql = "INSERT INTO pages (path, version) VALUES (?, '') ON CONFLICT (path) DO UPDATE SET version = '' RETURNING id";
+    let bookmark: Option<Json<Bookmark>> = value(db, "SELECT bookmark FROM pages WHERE path = ?", [path])?;
+    let rest = bookmark.and_then(|Json(bookmark)| bookmark.rest_of(markdown));
+    let sql = "INSERT INTO pages (path, version) VALUES (?, '')
+               ON CONFLICT (path) DO UPDATE SET version = '', bookmark = NULL RETURNING id";
     let page: Option<i64> = value(db, sql, [path])?;
     let sql = "SELECT passage, id FROM passages WHERE page = ?";
-    let old =
-        rows(db, sql, [page], |row| Ok((Json::get(row, "passage")?, (row.get::<_, i64>("id")?, false))))?;
-    let mut stays: HashMap<Passage, (i64, bool)> = old.into_iter().collect();
+    let old: Vec<(Passage, i64)> = match rest {
+        Some(_) => Vec::new(),
+        None => rows(db, sql, [page], |row| Ok((Json::get(row, "passage")?, row.get("id")?)))?,
+    };
+    let mut gone: HashSet<i64> = old.iter().map(|(_, id)| *id).collect();
+    let mut known: HashMap<Passage, i64> = old.into_iter().collect();
+    let blocks = passages::blocks(rest.as_deref().unwrap_or(markdown));
+    let heading = blocks.last().map(|block| block.passage.heading.clone()).unwrap_or_default();
     let name: String = Path::new(path).file_stem().unwrap_or_default().to_string_lossy().nfc().collect();
     let day = name.parse().ok();
-    for passage in passages::read(markdown, day) {
-        if let Some((_, stays)) = stays.get_mut(&passage) {
-            *stays = true;
+    for passage in passages::among(blocks, day) {
+        if let Some(id) = known.get(&passage) {
+            gone.remove(id);
             continue;
         } else if *left == 0 {
             return Ok(false);
@@ -114,13 +141,50 @@ fn index(db: &Connection, path: &str, version: &str, markdown: &str, left: &mut 
         };
         let terms = (id, terms::of(&title).join(" "), terms::of(&passage.text).join(" "));
         change(db, "INSERT INTO passage_terms (rowid, title, body) VALUES (?, ?, ?)", terms)?;
-        stays.insert(passage, (id, true));
+        known.insert(passage, id);
     }
-    for (id, _) in stays.into_values().filter(|(_, stays)| !stays) {
+    for id in gone {
         change(db, "DELETE FROM passage_terms WHERE rowid = ?", [id])?;
         change(db, "DELETE FROM passages WHERE id = ?", [id])?;
         *left = left.saturating_sub(ROW);
     }
     *left = left.saturating_sub(ROW);
-    change(db, "UPDATE pages SET version = ? WHERE id = ?", (version, page))
+    let bookmark = Bookmark { length: markdown.len(), digest: digest(markdown), heading };
+    change(db, "UPDATE pages SET version = ?, bookmark = ? WHERE id = ?", (version, Json(bookmark), page))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::rngs::StdRng;
+    use rand::seq::IndexedRandom;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::store::Store;
+
+    #[tokio::test]
+    async fn after_any_additions_and_edits_a_page_is_indexed_as_a_new_one_would_be() {
+        let lines =
+            ["- tent\n", "- pegs\r\n", "- rope", "  and more\n", "\n", "## Kit\n", "Food\n===\n", "가방\n"];
+        let work = move |db: &Connection| {
+            let (mut dice, mut page, mut left) = (StdRng::seed_from_u64(1), String::new(), usize::MAX);
+            for _ in 0..2000 {
+                let line = lines.choose(&mut dice).unwrap();
+                match dice.random_range(0..12) {
+                    0 => page.clear(),
+                    1 => page = page.replacen("tent", "stay", 1) + line,
+                    _ => page += line,
+                }
+                assert!(index(db, "trip.md", "", &page, &mut left)?);
+                let held: Vec<String> = rows(db, "SELECT passage FROM passages", [], |row| row.get(0))?;
+                let fresh =
+                    passages::read(&page, None).into_iter().map(|it| serde_json::to_string(&it).unwrap());
+                assert_eq!(BTreeSet::from_iter(held), fresh.collect(), "{page:?}");
+            }
+            Ok(())
+        };
+        Store::open(":memory:".as_ref()).unwrap().write(work).await.unwrap();
+    }
 }

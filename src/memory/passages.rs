@@ -47,7 +47,11 @@ pub(super) struct Block {
 
 /// `day` is the page's own date, for passages that give none.
 pub fn read(markdown: &str, day: Option<NaiveDate>) -> Vec<Passage> {
-    let passages = blocks(markdown).into_iter().filter(|block| !block.is_heading).map(|block| block.passage);
+    among(blocks(markdown), day)
+}
+
+pub(super) fn among(blocks: Vec<Block>, day: Option<NaiveDate>) -> Vec<Passage> {
+    let passages = blocks.into_iter().filter(|block| !block.is_heading).map(|block| block.passage);
     passages
         .filter(|passage| !passage.text.is_empty() && !passage.is_pointer())
         .map(|passage| Passage { date: passage.date.or(day), ..passage })
@@ -107,6 +111,16 @@ mod tests {
                 "Packing|None|tent\n* pegs",
                 "Packing|Some(2027-04-12)|a · b\nc"
             ]
+        );
+    }
+
+    #[test]
+    fn an_entry_with_no_break_spaces_keeps_its_stamp_and_its_id() {
+        let clean = read("- 2027-04-12 09:00 · voice · toner ^0123456789", None);
+        assert!(clean[0].time.is_some() && clean[0].id.is_some());
+        assert_eq!(
+            read("- 2027-04-12\u{a0}09:00\u{a0}·\u{a0}voice\u{a0}·\u{a0}toner\u{a0}^0123456789", None),
+            clean
         );
     }
 }

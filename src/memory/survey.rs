@@ -2,7 +2,7 @@
 //! kernel reports changes, only those are looked at.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -76,7 +76,7 @@ impl Survey {
             return;
         }
         for version in before.into_iter().chain(version) {
-            self.digest ^= BuildHasherDefault::<DefaultHasher>::new().hash_one((file.as_os_str(), version));
+            self.digest ^= digest((file.as_os_str(), version));
         }
         self.marked.iter_mut().for_each(|(_, changed)| _ = changed.insert(file.clone()));
         match version {
@@ -84,6 +84,11 @@ impl Survey {
             None => self.files.remove(&file),
         };
     }
+}
+
+/// The same in every run. Another Rust may give another, which only has the pages read once more.
+pub fn digest(of: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(of)
 }
 
 fn is_hidden(path: &Path) -> bool {

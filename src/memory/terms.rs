@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 static TOO_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| {
     let lines = include_str!("../../config/words/too-common.txt").lines();
@@ -20,9 +20,25 @@ pub fn is_syllable(letter: char) -> bool {
     matches!(letter, '가'..='힣' | '\u{3040}'..='\u{30ff}' | '\u{4e00}'..='\u{9fff}')
 }
 
+/// In lower case and compatibility form. Whole pages go through this, so most lines skip Unicode's tables.
+pub fn folded(text: &str) -> String {
+    let fold = |line: &str| -> String {
+        let unusual = line.chars().filter(|letter| !matches!(letter, '\0'..='\x7f' | '·' | '가'..='힣'));
+        let unusual: Vec<char> = unusual.collect();
+        if is_nfkc_quick(unusual.iter().copied()) == IsNormalized::Yes
+            && unusual.iter().all(|letter| letter.to_lowercase().eq([*letter]))
+        {
+            line.to_ascii_lowercase()
+        } else {
+            line.nfkc().flat_map(char::to_lowercase).collect()
+        }
+    };
+    text.split_inclusive('\n').map(fold).collect()
+}
+
 /// The words of `text`, cut again where the script changes, so that `Notion에` holds `notion`.
 fn words(text: &str) -> Vec<Vec<char>> {
-    let letters: Vec<char> = text.nfkc().flat_map(char::to_lowercase).collect();
+    let letters: Vec<char> = folded(text).chars().collect();
     let runs = letters
         .chunk_by(|a, b| a.is_alphanumeric() == b.is_alphanumeric() && is_syllable(*a) == is_syllable(*b));
     runs.filter(|run| run[0].is_alphanumeric()).map(<[char]>::to_vec).collect()
@@ -83,4 +99,25 @@ pub fn to_query(text: &str) -> Query {
         list.dedup();
     }
     Query { anchors, terms }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folding_quickly_gives_what_the_tables_would() {
+        let pieces = [
+            "A", "e", "가", "·", "\n", "É", "\u{301}", "\u{323}", "\u{11a8}", "Ａ", "…", "“", "🙂", "ǅ", "ㄱ",
+        ];
+        for number in 0..pieces.len().pow(3) {
+            let text =
+                [0, 1, 2].map(|place| pieces[number / pieces.len().pow(place) % pieces.len()]).concat();
+            assert_eq!(
+                folded(&text),
+                text.nfkc().flat_map(char::to_lowercase).collect::<String>(),
+                "{text:?}"
+            );
+        }
+    }
 }

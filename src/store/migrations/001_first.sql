@@ -193,6 +193,7 @@ CREATE INDEX runs_open ON runs (id) WHERE ended_at IS NULL;
 CREATE INDEX runs_event ON runs (event);
 CREATE INDEX runs_session ON runs (session);
 CREATE INDEX runs_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_agent ON runs (errand ->> 'agent');
 CREATE INDEX runs_ended ON runs (ended_at);
 
 -- An approval, or an agent's question. It is answered once.
@@ -233,7 +234,7 @@ CREATE TABLE changes (
 ) STRICT;
 
 -- The search index, derived from the Markdown files.
-CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, version TEXT NOT NULL) STRICT;
+CREATE TABLE pages (id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, version TEXT NOT NULL, bookmark TEXT) STRICT;
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY,
     page INTEGER NOT NULL REFERENCES pages (id),
