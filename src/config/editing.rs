@@ -22,7 +22,12 @@ fn set(text: &str, key: &str, value: Option<toml_edit::Value>) -> Result<String>
     };
     let table = table.as_table_like_mut().with_context(|| format!("`{key}` is not in a [section]"))?;
     match value {
-        Some(value) => *table.entry(name).or_insert(toml_edit::Item::None) = value.into(),
+        Some(mut value) => {
+            let item = table.entry(name).or_insert(toml_edit::Item::None);
+            // A comment at the end of the line belongs to the value that it follows.
+            *value.decor_mut() = item.as_value().map(|old| old.decor().clone()).unwrap_or_default();
+            *item = value.into();
+        }
         None => drop(table.remove(name)),
     }
     Ok(file.to_string())
@@ -53,6 +58,13 @@ pub fn save_privately(file: &Path, text: &str) -> io::Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_changed_value_keeps_the_comments_around_it() {
+        let text = "# Home.\ntimezone = 'UTC'  # until the move\n";
+        let changed = with_setting(text, "timezone", Some("Asia/Seoul".into())).unwrap();
+        assert_eq!(changed, text.replace("'UTC'", "\"Asia/Seoul\""));
+    }
 
     #[test]
     fn a_commented_default_is_set_in_place_unless_that_would_move_another_key() {
