@@ -10,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use url::Url;
 
 use super::Secret;
+use super::routines::two_times;
 
 const GOOGLE_API: &str = "https://www.googleapis.com/calendar/v3/";
 
@@ -108,9 +109,7 @@ pub fn is_account_name(name: &str) -> bool {
 
 /// `09:00-18:00`.
 pub fn hour_range(text: &str) -> Option<Range<NaiveTime>> {
-    let (from, to) = text.split_once(['-', '–', '~'])?;
-    let time = |text: &str| NaiveTime::parse_from_str(text.trim(), "%R").ok();
-    Some(time(from)?..time(to)?).filter(|hours| !hours.is_empty())
+    two_times(text).map(|(from, to)| from..to).filter(|hours| !hours.is_empty())
 }
 
 fn address(text: &str) -> Result<Url, &'static str> {
@@ -124,7 +123,10 @@ fn address(text: &str) -> Result<Url, &'static str> {
 }
 
 pub(super) fn distinct<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<CalendarConfig>, D::Error> {
-    let all = Vec::<CalendarConfig>::deserialize(deserializer)?;
+    /// Unwrapped, a mistake in any calendar would be given the line of the first.
+    #[derive(Deserialize)]
+    struct Entry(CalendarConfig);
+    let all: Vec<_> = Vec::deserialize(deserializer)?.into_iter().map(|Entry(calendar)| calendar).collect();
     let mut names = std::collections::HashSet::new();
     match all.iter().find(|calendar| !names.insert(calendar.name.to_lowercase())) {
         Some(twin) => {

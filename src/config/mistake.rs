@@ -82,8 +82,9 @@ impl Source {
             let key = self.keys().into_iter().filter(|(_, span)| span.start < end);
             let key = key.max_by_key(|(_, span)| span.start).map(|(key, _)| key);
             let is_syntax = DeTable::parse(&self.text).is_err();
-            let pasted = lines().last().filter(|_| is_syntax).and_then(pasted_sign);
-            self.mistake(line, key, pasted.map_or_else(|| explain(error.message()), str::to_owned))
+            let written = lines().last().unwrap_or_default();
+            let pasted = pasted_sign(written).filter(|_| is_syntax);
+            self.mistake(line, key, pasted.map_or_else(|| explain(error.message(), written), str::to_owned))
         })
     }
 
@@ -129,8 +130,8 @@ pub fn pasted_sign(line: &str) -> Option<&'static str> {
     })
 }
 
-/// Turns serde's and TOML's wording into a likely fix.
-pub(super) fn explain(message: &str) -> String {
+/// Turns serde's and TOML's wording about a line into a likely fix.
+fn explain(message: &str, line: &str) -> String {
     let is_choice = message.starts_with("unknown variant");
     if is_choice || message.starts_with("unknown field") {
         let mut names = message.split('`').skip(1).step_by(2);
@@ -143,22 +144,32 @@ pub(super) fn explain(message: &str) -> String {
             None => format!("there is no such key here. Remove it, or use one of: {}", known.join(", ")),
         };
     }
-    match message.rsplit_once(", expected ") {
-        // What was found is left out, since it may be a token.
-        Some((found, wanted)) if found.starts_with("invalid type") => match wanted {
-            "a string" => "this should be text, in \"quotes\"".to_owned(),
-            "a sequence" => "this should be a list, in [brackets]".to_owned(),
-            "a boolean" => "this should be true or false, with no quotes".to_owned(),
-            "f64" => "this should be a number, with no quotes".to_owned(),
-            _ if wanted.ends_with("u32") => "this should be a whole number, with no quotes".to_owned(),
-            _ if wanted.starts_with("struct") => "this should be a [section] with keys under it".to_owned(),
-            _ => format!("this should be {wanted}"),
-        },
-        _ if message.contains("must be quoted") || message.starts_with("invalid") => {
-            "this value can't be read. Text goes in plain \"quotes\"".to_owned()
-        }
-        _ => message.to_owned(),
+    if message.starts_with("duplicate key") {
+        return "it is given twice. Remove one, or join the two".to_owned();
     }
+    // What was found is left out, since it may be a token.
+    let (found, wanted) = message.rsplit_once(", expected ").unwrap_or_default();
+    let (is_wrong_type, line) = (found.starts_with("invalid type"), line.trim_start());
+    let fix = match wanted {
+        _ if is_wrong_type && line.starts_with("[[") => "this heading takes [single] brackets",
+        "a sequence" if line.starts_with('[') => "this heading takes [[double]] brackets",
+        "a sequence" => "this should be a list, in [brackets]",
+        "a string" | "path string" => "this should be text, in \"quotes\"",
+        "a boolean" => "this should be true or false, with no quotes",
+        "a map" => "this should be keys with values, such as { NAME = \"value\" }",
+        "f64" => "this should be a number, with no quotes",
+        "u16" | "u32" | "a nonzero u32" if is_wrong_type => "this should be a whole number, with no quotes",
+        "u16" => "this should be from 0 to 65535",
+        "u32" => "this should be 0 or more",
+        "a nonzero u32" => "this should be 1 or more",
+        _ if wanted.starts_with("struct") => "this should be a [section] with keys under it",
+        _ if is_wrong_type => return format!("this should be {wanted}"),
+        _ if message.contains("must be quoted") || message.starts_with("invalid") => {
+            "this value can't be read. Text goes in plain \"quotes\""
+        }
+        _ => message,
+    };
+    fix.to_owned()
 }
 
 /// The known name that a mistyped one most likely stands for.

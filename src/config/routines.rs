@@ -70,10 +70,15 @@ impl TryFrom<String> for Hours {
         if written.trim().eq_ignore_ascii_case("off") {
             return Ok(Self(NaiveTime::MIN, NaiveTime::MIN));
         }
-        let time = |text: &str| NaiveTime::parse_from_str(text.trim(), "%H:%M").ok();
-        let hours = written
-            .split_once(['-', '~', '–'])
-            .and_then(|(from, until)| Some(Self(time(from)?, time(until)?)));
-        hours.ok_or("write it as \"23:00-07:00\", or \"off\"")
+        two_times(&written)
+            .map(|(from, until)| Self(from, until))
+            .ok_or("write it as \"23:00-07:00\", or \"off\"")
     }
+}
+
+/// `23:00-07:00`.
+pub(super) fn two_times(text: &str) -> Option<(NaiveTime, NaiveTime)> {
+    let (from, until) = text.split_once(['-', '–', '~'])?;
+    let time = |text: &str| NaiveTime::parse_from_str(text.trim(), "%R").ok();
+    time(from).zip(time(until))
 }

@@ -280,6 +280,13 @@ mod tests {
             "[telegram]\ntoken = 1:secret",
             "timezone = Asia/Seoul",
             "[telegram]\napi_url = \"localhost:8081\"",
+            "[claude]\nmax_background = 0",
+            "[upkeep]\nbackups = '7'",
+            "[memory]\npath = 1",
+            "[calendars]\nname = 'Work'",
+            "[[claude]]\ncommand = 'claude'",
+            "[weather]\n[voice]\n[weather]",
+            "[[calendars]]\nname = 'Work'\nics = 'a'\n[[calendars]]\nname = 'Home'",
         ];
         let said = mistakes.map(|text| load(text).unwrap_err()).join("\n");
         assert!(!said.contains("secret"));
@@ -294,6 +301,13 @@ mod tests {
         config.toml, line 2, `telegram.token`: this value can't be read. Text goes in plain "quotes"
         config.toml, line 1, `timezone`: this value can't be read. Text goes in plain "quotes"
         config.toml, line 2, `telegram.api_url`: this should be an address that starts with http:// or https://
+        config.toml, line 2, `claude.max_background`: this should be 1 or more
+        config.toml, line 2, `upkeep.backups`: this should be a whole number, with no quotes
+        config.toml, line 2, `memory.path`: this should be text, in "quotes"
+        config.toml, line 1, `calendars`: this heading takes [[double]] brackets
+        config.toml, line 1, `claude`: this heading takes [single] brackets
+        config.toml, line 3, `weather`: it is given twice. Remove one, or join the two
+        config.toml, line 4, `calendars`: a calendar needs exactly one of `google`, `caldav` and `ics`
         "#);
     }
 
