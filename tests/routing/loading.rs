@@ -43,6 +43,7 @@ fn a_mistake_names_the_line_the_key_and_a_fix() {
         ("    triggers:\n      - a\n      -\n", "line 6, `triggers`: this is empty"),
         ("    triggers: a", "line 4, `triggers`: this should be a list"),
         ("    triggers:\n      - a: b", "line 5, `triggers`: this should be text"),
+        ("    triggers:\n      - !deploy now", "line 5, `triggers`: this should be text"),
         ("\ttriggers: [a]", "line 4, `triggers`: it is indented with a tab. Use spaces"),
         ("    description: a: b", "line 4, `description`: "),
         ("    triggers:\u{a0}[a]", "line 4, `triggers`: it has a no-break space"),

@@ -108,7 +108,7 @@ fn what_cannot_be_done_changes_nothing() {
     let cases = [
         ("routes:\n- name: x\n", None, "line 2"),
         ("routes:\n- {name: lab, agent: x}\n", None, "leads somewhere else"),
-        ("routes:\n", Some("main"), "nothing was changed"),
+        ("routes:\n", Some("main"), "can't be called \"main\", so nothing was changed"),
         (
             "routes:\n- {name: x, agent: x, commands: &all [a]}\n- {name: lab, project: lab, commands: *all}\n",
             None,

@@ -168,6 +168,8 @@ impl<'a> Yaml<'a> {
         }
         let mut options = serde_saphyr::Options::default();
         (options.strict_booleans, options.with_snippet, options.emit_comments) = (true, false, false);
+        // Otherwise the trigger `!deploy now` would be read as "now".
+        options.reject_unsupported_tags = true;
         options.alias_limits.max_total_replayed_events = MOST_REPEATED_VALUES;
         options.budget.iter_mut().for_each(|budget| budget.max_total_scalar_bytes = MOST_TEXT);
         let written = serde_saphyr::from_str_with_options::<Option<Written>>(self.text, options);
@@ -398,7 +400,9 @@ fn explain(error: &Error) -> (Option<String>, String) {
         Error::Unexpected { expected, .. } if expected.contains("mapping") => {
             "this should be keys with values, such as `name: trendlab`".to_owned()
         }
-        Error::Unexpected { .. } => "this should be text. Put it in \"quotes\"".to_owned(),
+        Error::Unexpected { .. } | Error::UnsupportedTag { .. } => {
+            "this should be text. Put it in \"quotes\"".to_owned()
+        }
         Error::NullIntoString { .. } => "this is empty. Write something, or remove it".to_owned(),
         Error::SerdeInvalidType { expected, .. } => format!("this should be {expected}"),
         Error::MultipleDocuments { .. } => "a second document begins here. Remove the `---`".to_owned(),

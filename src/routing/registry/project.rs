@@ -185,6 +185,13 @@ impl Amendment {
                 )
             }
         };
+        if let Some(Err(mistake)) = after.as_ref().map(|text| Registry::parse(text, &self.file, built_in))
+            && mistake.key.as_deref() == Some("name")
+        {
+            bail!(
+                "a route can't be called \"{name}\", so nothing was changed. Choose another name with --name"
+            );
+        }
         let same = |a: &[String], b: &[String]| {
             a.iter().all(|it| b.contains(it)) && b.iter().all(|it| a.contains(it))
         };
