@@ -1,10 +1,12 @@
 //! What the owner can choose about voice, and the check that it makes sense.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use url::Url;
 
 use super::models::{Entry, Models, catalogue};
+use crate::config::nearest;
 
 #[derive(Debug, Clone)]
 pub struct Settings {
@@ -56,7 +58,7 @@ fn check_model(key: &'static str, value: &str, speech: bool) -> Result<(), Setti
     if names.contains(&value) || (Entry::named(value).is_none() && PathBuf::from(value).is_file()) {
         return Ok(());
     }
-    let fix = match closest(value, names.iter().map(|&name| (name, name))) {
+    let fix = match nearest(value, names.iter().copied()) {
         Some(name) => format!("did you mean \"{name}\"?"),
         None => format!("use {}, or the path of a ggml file", names.join(", ")),
     };
@@ -75,24 +77,16 @@ fn check_language(value: &str) -> Result<(), SettingsError> {
     if languages().any(|(_, code)| code == value) {
         return Ok(());
     }
-    let spellings = languages()
-        .flat_map(|(id, code)| [(code, code), (whisper_rs::get_lang_str_full(id).unwrap_or(code), code)]);
-    let fix = match closest(value.split(['-', '_']).next().unwrap_or(value), spellings) {
+    let codes: BTreeMap<&str, &str> = languages()
+        .flat_map(|(id, code)| [(code, code), (whisper_rs::get_lang_str_full(id).unwrap_or(code), code)])
+        .collect();
+    let meant = nearest(value.split(['-', '_']).next().unwrap_or(value), codes.keys().copied());
+    let fix = match meant.and_then(|spelling| codes.get(spelling)) {
         Some(code) => format!("did you mean \"{code}\"?"),
         None => "use codes such as \"ko\", \"en\" or \"ja\"".to_owned(),
     };
     let message = format!("\"{value}\" is not a language code that whisper knows; {fix}");
     Err(SettingsError { key: "languages", message })
-}
-
-/// The answer that belongs to the spelling most like `value`, if any is much like it.
-fn closest<'a>(value: &str, spellings: impl Iterator<Item = (&'a str, &'a str)>) -> Option<&'a str> {
-    let value = value.to_lowercase();
-    spellings
-        .map(|(spelling, answer)| (strsim::jaro_winkler(&value, spelling), answer))
-        .filter(|&(likeness, _)| likeness > 0.85)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, answer)| answer)
 }
 
 #[cfg(test)]
