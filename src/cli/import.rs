@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::output::print;
+use super::questions::agrees;
 use crate::channels::markup::printed;
 use crate::config::{Config, Home, Wording};
 use crate::import::Import;
@@ -40,10 +41,11 @@ impl Args {
         }
         print(plan.in_words(wording) + "\n")?;
         let asks = !self.yes && io::stdin().is_terminal() && io::stdout().is_terminal();
-        let last_line = if self.yes || (asks && agrees(&say!(wording, "import-ask"))?) {
+        let last_line = if self.yes || (asks && agrees(&say!(wording, "import-ask"), false)?) {
             for hook in plan.hooks.iter().filter(|hook| asks && hook.replaced_by.is_none()) {
+                let question = say!(wording, "import-ask-hook", what = &hook.what, event = &hook.event);
                 if let Some(offer) = hook.offer.as_ref().filter(|offer| !offer.on)
-                    && agrees(&say!(wording, "import-ask-hook", what = &hook.what, event = &hook.event))?
+                    && agrees(&question, false)?
                 {
                     import.hooks.push(offer.name.clone());
                 }
@@ -56,11 +58,4 @@ impl Args {
         print(printed(&last_line))?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn agrees(question: &str) -> io::Result<bool> {
-    eprint!("{} ", printed(question));
-    let typed = io::stdin().lines().next().transpose()?.unwrap_or_default();
-    // `ㅛ` is the Y key on a Korean keyboard.
-    Ok(["y", "yes", "ㅛ", "네", "예", "응"].contains(&typed.trim().to_lowercase().as_str()))
 }

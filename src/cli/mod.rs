@@ -14,6 +14,7 @@ mod model;
 mod open;
 mod output;
 mod project;
+mod questions;
 mod requests;
 mod route;
 mod run;

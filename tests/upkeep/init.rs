@@ -1,5 +1,7 @@
-use std::fs;
+use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
+use std::sync::{Arc, Mutex};
 
 use biseo::chat::Platform;
 use biseo::clock::Clock;
@@ -8,6 +10,7 @@ use insta::assert_snapshot;
 use super::{reply, told};
 use crate::support::binary::Installed;
 use crate::support::claude::MockClaude;
+use crate::support::eventually;
 use crate::support::feeds::FakeFeeds;
 use crate::support::phone::{Draft, Phone};
 use crate::support::scene::{NOWHERE, fake};
@@ -46,7 +49,7 @@ async fn from_flags_it_pairs_installs_the_service_and_sends_a_first_brief() {
         let mut init = biseo.spawn(&flags, &[]);
         let line = init.logged(if language == "en" { "this code" } else { "이 코드" }).await;
         let code = line.split(' ').find(|word| word.len() == 6 && word.parse::<u32>().is_ok()).unwrap();
-        crate::support::eventually("the bot", || phone.listening().then_some(())).await;
+        eventually("the bot", || phone.listening().then_some(())).await;
         phone.send(Draft::text(code));
         assert_eq!(init.exited().await, Some(0), "{}", init.log());
         assert!(told(&*phone, "Swim").await.contains("17°"));
@@ -107,6 +110,7 @@ async fn an_answer_that_does_not_work_is_refused_and_not_saved() {
         "--place=Nowhereville",
         "--calendar=no.ics",
         "--claude=/no/claude",
+        "--claude=.biseo/config.toml",
     ] {
         let ran = biseo.run(&["init", "--no-model", flag]).await;
         let saved = fs::read_to_string(biseo.file("config.toml")).unwrap();
@@ -115,11 +119,72 @@ async fn an_answer_that_does_not_work_is_refused_and_not_saved() {
     }
     assert_snapshot!(said.join("\n"), @r#"
     biseo: Telegram: the bot token was refused. Copy it again from BotFather, and give it to `biseo init`.
-    biseo: ~/.biseo/config.toml, line 2, `timezone`: there is no such time zone. Use a name such as "Asia/Seoul"
+    biseo: there is no such time zone. Use a name such as "Asia/Seoul"
     biseo: I can't find “Nowhereville”. Try the nearest city.
     biseo: It's out of reach (can't read the file: No such file or directory (os error 2)).
     biseo: there is no program at /no/claude
+    biseo: there is no program at .biseo/config.toml
     "#);
+}
+
+#[tokio::test]
+async fn at_a_terminal_no_is_no_on_a_korean_keyboard_and_an_edit_made_meanwhile_stays() {
+    let (phone, feeds) = (fake(Platform::Telegram, Clock::System).await, FakeFeeds::start().await);
+    let mut biseo = Installed::with_config(&addresses(&*phone, &feeds));
+    let _supervisor = Supervisor::over(&mut biseo, "systemd");
+    let (terminal, token) = (nix::pty::openpty(None, None).unwrap(), phone.token());
+    let (mut keyboard, end) = (File::from(terminal.master), || terminal.slave.try_clone().unwrap());
+    let mut init = biseo.command(&["init", "--no-claude", "--no-pair", "--telegram-token", &token]);
+    let mut init = init.stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
+    let screen = Arc::new(Mutex::new(Vec::new()));
+    let (shown, printed) = (std::io::BufReader::new(keyboard.try_clone().unwrap()), Arc::clone(&screen));
+    std::thread::spawn(move || {
+        shown.bytes().map_while(Result::ok).for_each(|byte| printed.lock().unwrap().push(byte))
+    });
+    let shows = |words: &str| String::from_utf8_lossy(&screen.lock().unwrap()).contains(words).then_some(());
+
+    eventually("the first question", || shows("Language")).await;
+    File::options()
+        .append(true)
+        .open(biseo.file("config.toml"))
+        .unwrap()
+        .write_all(b"\n# Meanwhile.\n")
+        .unwrap();
+    for (question, answer) in [
+        ("Language", "en\n"),
+        ("Time zone", "\n"),
+        ("Your town", "\n"),
+        ("Calendar address", "\n"),
+        ("speech model now", "ㅜ\n"),
+        ("Keep biseo running", "later\n아니요\n"),
+    ] {
+        eventually(question, || shows(question)).await;
+        keyboard.write_all(answer.as_bytes()).unwrap();
+    }
+    assert!(eventually("biseo to exit", || init.try_wait().unwrap()).await.success());
+    eventually("the last line", || shows("isn't running yet")).await;
+    assert!(shows("The first voice note will fetch it").is_some());
+    assert!(fs::read_to_string(biseo.file("config.toml")).unwrap().contains("# Meanwhile."));
+}
+
+#[tokio::test]
+async fn what_is_set_stays_and_a_mistake_in_it_is_named() {
+    let calendar = "[[calendars]]\nname = 'Calendar 2'\nics = 'my.ics'";
+    let biseo =
+        Installed::with_config(&format!("language = 'en'\n[claude]\ncommand = 'wrapper'\n{calendar}"));
+    fs::write(biseo.file("my.ics"), "BEGIN:VCALENDAR\nEND:VCALENDAR\n").unwrap();
+    fs::create_dir_all(biseo.file("../.local/bin")).unwrap();
+    for program in ["claude", "wrapper"].map(|name| biseo.file("../.local/bin").join(name)) {
+        fs::write(&program, "#!/bin/sh\nexit 1\n").unwrap();
+        fs::set_permissions(program, fs::Permissions::from_mode(0o700)).unwrap();
+    }
+    let ran = biseo.run(&["init", "--no-model", "--calendar", ".biseo/my.ics"]).await;
+    let saved = fs::read_to_string(biseo.file("config.toml")).unwrap();
+    assert!(saved.contains(".local/bin/wrapper") && saved.contains("Calendar 3"), "{saved}{ran:?}");
+
+    fs::write(biseo.file("config.toml"), "[voice]\nmodel = 'smal'").unwrap();
+    let ran = biseo.run(&["init", "--no-model", "--no-claude"]).await;
+    assert!(ran.code == Some(78) && ran.stderr.contains("line 2, `voice.model`"), "{ran:?}");
 }
 
 #[tokio::test]

@@ -1,7 +1,8 @@
 //! Finding the owner's Claude Code.
 
 use std::env;
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -18,14 +19,16 @@ const USUAL_FOLDERS: [&str; 2] = [".local/bin", ".claude/local"];
 impl Setup {
     pub(super) async fn find_claude(&mut self, given: Option<PathBuf>) -> Result<()> {
         if let Some(given) = &given {
-            ensure!(given.is_file(), "there is no program at {}", given.display());
+            ensure!(is_program(given), "there is no program at {}", given.display());
         }
         let known = self.config.claude.as_ref().map(|claude| Brain::new(&self.home, claude).install.command);
         if given.is_some()
-            || !known.as_ref().is_some_and(|command| command.is_absolute() && command.is_file())
+            || !known.as_ref().is_some_and(|command| command.is_absolute() && is_program(command))
         {
+            // The owner's command may be a wrapper under another name.
+            let name = known.as_deref().and_then(Path::file_name).map_or(Path::new("claude"), Path::new);
             // Not its real path, which changes with each of its updates.
-            match given.clone().or_else(search).map(std::path::absolute).transpose()? {
+            match given.clone().or_else(|| search(name)).map(std::path::absolute).transpose()? {
                 Some(found) => {
                     let question = say!(self.words, "init-claude", path = found.display().to_string());
                     if given.is_some() || self.questions.confirm(&question)?.unwrap_or(true) {
@@ -43,9 +46,13 @@ impl Setup {
     }
 }
 
-fn search() -> Option<PathBuf> {
+fn search(name: &Path) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let usual = env::home_dir().into_iter().flat_map(|home| USUAL_FOLDERS.map(|folder| home.join(folder)));
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(usual);
-    folders.map(|folder| folder.join("claude")).find(|program| program.is_file())
+    folders.map(|folder| folder.join(name)).find(|file| is_program(file))
+}
+
+fn is_program(file: &Path) -> bool {
+    file.metadata().is_ok_and(|about| about.is_file() && about.permissions().mode() & 0o111 != 0)
 }

@@ -31,17 +31,20 @@ impl Setup {
                 .context(printed(&say!(self.words, "init-place-unreachable")))?;
             let place = found.context(printed(&say!(self.words, "init-place-unknown", name = name)))?;
             // Coordinates would win over the new name.
-            let mut text = self.with("weather.place", name)?.source.text().to_owned();
-            for key in ["weather.latitude", "weather.longitude"] {
-                text = with_setting(&text, key, None)?;
-            }
-            self.save(self.reading(&text)?)?;
+            let keys =
+                [("weather.place", Some(name)), ("weather.latitude", None), ("weather.longitude", None)];
+            self.save(self.edited(|config| {
+                let set = |text: String, (key, value): (_, Option<&str>)| {
+                    with_setting(&text, key, value.map(Into::into))
+                };
+                keys.into_iter().try_fold(config.source.text().to_owned(), set)
+            })?)?;
             let mut parts: Vec<String> =
                 [Some(place.name), place.region, place.country].into_iter().flatten().collect();
             parts.dedup();
             Ok(tell(say!(self.words, "init-place-set", name = parts.join(", ")))?)
         };
-        questions.until_taken(given, || questions.text(&question, None), take).await.map(drop)
+        questions.until_taken(given, || questions.text(&question, None), take).await
     }
 
     pub(super) async fn add_calendar(&mut self, given: Option<String>) -> Result<()> {
@@ -59,21 +62,25 @@ impl Setup {
             } else {
                 path.display().to_string()
             });
-            let text = self.config.source.text();
-            if text.contains(&format!("\nics = {ics}")) {
+            if self.config.source.text().contains(&format!("\nics = {ics}")) {
                 return Ok(());
             }
-            let name = toml::Value::from(say!(
-                self.words,
-                "init-calendar-name",
-                number = self.config.calendars.len() + 1
-            ));
-            let config = self.reading(&format!("{text}\n[[calendars]]\nname = {name}\nics = {ics}\n"))?;
+            let config = self.edited(|config| {
+                let name = toml::Value::from(self.name_for_calendar(config));
+                Ok(format!("{}\n[[calendars]]\nname = {name}\nics = {ics}\n", config.source.text()))
+            })?;
             let events = self.events_in_last_calendar(config.clone()).await?;
             self.save(config)?;
             Ok(tell(format!("✓ {}", say!(self.words, "doctor-calendars", events = events)))?)
         };
-        questions.until_taken(given, || questions.text(&question, None), take).await.map(drop)
+        questions.until_taken(given, || questions.text(&question, None), take).await
+    }
+
+    fn name_for_calendar(&self, config: &Config) -> String {
+        let is_free = |name: &String| config.calendars.iter().all(|it| !it.name.eq_ignore_ascii_case(name));
+        let mut names = (config.calendars.len() + 1..)
+            .map(|number| say!(self.words, "init-calendar-name", number = number));
+        names.find(is_free).unwrap_or_default()
     }
 
     async fn events_in_last_calendar(&self, mut config: Config) -> Result<usize> {

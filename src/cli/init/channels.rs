@@ -43,7 +43,8 @@ impl Setup {
             let saved = self.config.tokens().find(|(on, _)| *on == platform).map(|(_, token)| token.clone());
             match (given.filter(|token| !token.trim().is_empty()), saved) {
                 (Some(token), _) => {
-                    any_given = self.add_token(platform, token.trim()).await.map(|()| true)?
+                    self.add_token(platform, token.trim()).await?;
+                    any_given = true;
                 }
                 (None, Some(token)) => match self.identify(platform, &token).await {
                     Ok(bot) => self.introduce(platform, &bot)?,
@@ -66,7 +67,7 @@ impl Setup {
             self.add_token(if token.contains(':') { Platform::Telegram } else { Platform::Discord }, token)
                 .await
         };
-        questions.until_taken(None, || questions.secret(&question), take).await.map(drop)
+        questions.until_taken(None, || questions.secret(&question), take).await
     }
 
     async fn add_token(&mut self, platform: Platform, token: &str) -> Result<()> {

@@ -3,23 +3,23 @@
 mod brain;
 mod brief;
 mod channels;
-mod questions;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::link::Link;
 use super::output::{print, tell};
+use super::questions::Questions;
 use super::service;
 use crate::config::{
-    COMMENTED_DEFAULTS, Config, Home, Source, Wording, offer_file, save_privately, with_setting, zone_of_city,
+    COMMENTED_DEFAULTS, Config, Home, Mistake, Source, Wording, offer_file, save_privately, with_setting,
+    zone_of_city,
 };
 use crate::upkeep::service::Service;
 use crate::voice::{self, Entry, Voice};
 use crate::{app, say};
-use questions::Questions;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  biseo init\n  biseo init --yes --language ko --place Seoul --service")]
@@ -71,7 +71,7 @@ struct Setup {
 
 pub async fn run(args: Args, home: &Home) -> Result<ExitCode> {
     offer_file(&home.config(), COMMENTED_DEFAULTS);
-    let config = Config::load(&home.config())?;
+    let config = checked(home, Source::read(&home.config())?)?;
     let (words, questions) = (Wording::new(config.language(), config.zone()), Questions::new(args.yes));
     let mut setup = Setup { home: home.configured(&config)?, config, words, questions };
 
@@ -101,16 +101,23 @@ pub async fn run(args: Args, home: &Home) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// Without the tokens in the environment, which a service would not get.
+fn checked(home: &Home, source: Source) -> Result<Config, Mistake> {
+    let config = Config::parse(source)?;
+    app::check_config(home, &config).map(|()| config)
+}
+
 impl Setup {
-    /// The config as it would be with another text.
-    fn reading(&self, text: &str) -> Result<Config> {
-        let config = Config::parse(Source::of(&self.home.config(), text))?;
-        app::check_config(&self.home, &config)?;
-        Ok(config)
+    /// The config as it would be after an edit. The file is read afresh, since its owner may have it open too.
+    fn edited(&self, edit: impl FnOnce(&Config) -> Result<String>) -> Result<Config> {
+        let file = self.home.config();
+        let text = edit(&checked(&self.home, Source::read(&file)?)?)?;
+        // Nothing was written, so a line of the file would mislead.
+        checked(&self.home, Source::of(&file, &text)).map_err(|mistake| anyhow!(mistake.problem))
     }
 
     fn with(&self, key: &str, value: &str) -> Result<Config> {
-        self.reading(&with_setting(self.config.source.text(), key, Some(value.into()))?)
+        self.edited(|config| with_setting(config.source.text(), key, Some(value.into())))
     }
 
     fn save(&mut self, config: Config) -> Result<()> {
@@ -129,7 +136,7 @@ impl Setup {
                 zone_of_city(value).filter(|_| key == "timezone" && value.parse::<chrono_tz::Tz>().is_err());
             self.save(self.with(key, zone.unwrap_or(value))?)
         };
-        questions.until_taken(given, answer, take).await.map(drop)
+        questions.until_taken(given, answer, take).await
     }
 
     async fn fetch_model(&self) -> Result<()> {

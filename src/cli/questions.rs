@@ -3,10 +3,28 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::Result;
-use dialoguer::{Confirm, Input, Password};
+use dialoguer::{Input, Password};
 
 use crate::channels::markup::printed;
-use crate::config::Mistake;
+
+/// `ㅛ` and `ㅜ` are the Y and N keys on a Korean keyboard.
+const YES: [&str; 6] = ["y", "yes", "ㅛ", "네", "예", "응"];
+const NO: [&str; 6] = ["n", "no", "ㅜ", "아니", "아니요", "아니오"];
+
+/// Asks until the answer is clear. Enter means `usual`, and Ctrl-D no. Dialoguer's own question takes any key but
+/// `n` for the default, and leaves the cursor hidden after Ctrl-C.
+pub fn agrees(question: &str, usual: bool) -> Result<bool> {
+    loop {
+        eprint!("{} ", printed(question));
+        let Some(typed) = stdin().lines().next().transpose()? else { return Ok(false) };
+        match typed.trim().to_lowercase().as_str() {
+            "" => return Ok(usual),
+            word if YES.contains(&word) => return Ok(true),
+            word if NO.contains(&word) => return Ok(false),
+            _ => {}
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Questions {
@@ -24,8 +42,7 @@ impl Questions {
 
     /// Enter means yes. None if nobody was asked.
     pub fn confirm(self, question: &str) -> Result<Option<bool>> {
-        let confirm = Confirm::new().with_prompt(printed(question)).default(true).wait_for_newline(true);
-        Ok((!self.skipped).then(|| confirm.interact()).transpose()?)
+        (!self.skipped).then(|| agrees(&format!("{question} (Y/n)"), true)).transpose()
     }
 
     pub fn text(self, question: &str, usual: Option<&str>) -> Result<String> {
@@ -46,28 +63,24 @@ impl Questions {
     }
 
     /// Gives `take` the flag's value, and fails if that is refused. With no flag, asks until an answer is taken or
-    /// is left empty. Says whether anything was taken.
+    /// is left empty.
     pub async fn until_taken(
         self,
         given: Option<String>,
         ask: impl Fn() -> Result<String>,
         mut take: impl AsyncFnMut(&str) -> Result<()>,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         if let Some(given) = given.filter(|given| !given.trim().is_empty()) {
-            return take(given.trim()).await.map(|()| true);
+            return take(given.trim()).await;
         }
         while let Some(answer) =
             (!self.skipped).then(&ask).transpose()?.filter(|answer| !answer.trim().is_empty())
         {
             match take(answer.trim()).await {
-                Ok(()) => return Ok(true),
-                // Nothing was written, so a line of the file would mislead.
-                Err(error) => eprintln!(
-                    "✗ {}",
-                    error.downcast_ref().map_or(format!("{error:#}"), |it: &Mistake| it.problem.clone())
-                ),
+                Ok(()) => break,
+                Err(error) => eprintln!("✗ {error:#}"),
             }
         }
-        Ok(false)
+        Ok(())
     }
 }
