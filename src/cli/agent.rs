@@ -6,15 +6,15 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Subcommand};
 
-use super::link::{Link, in_words};
-use super::requests::{send_all, show, text_from};
+use super::link::Link;
+use super::output::remark;
+use super::requests::{send_all, text_from};
 use crate::actions::{
     Action, AgentActivity, ChatWith, CheckAgent, CloneAgent, DeleteAgent, ListAgents, SaveAgent, ShowAgent,
     Spawn, Start, StopAgent,
 };
 use crate::agents::{BLANK, Staff};
-use crate::config::with_setting;
-use crate::config::{Config, Home};
+use crate::config::{Config, Home, with_setting};
 use crate::pipeline::Request;
 
 #[derive(Subcommand)]
@@ -141,7 +141,9 @@ impl Command {
                 return edit(name.to_lowercase(), settings, home, config, json).await;
             }
             Self::Clone { from, to } => Request::Do(CloneAgent { from, to }.call()),
-            Self::Chat { name, text } if text.is_empty() => return chat(&name, home, config, json).await,
+            Self::Chat { name, text } if text.is_empty() => {
+                return super::chat::run(Some(&name), home, config, json).await;
+            }
             Self::Chat { name, text } => {
                 Request::Do(ChatWith { agent: name, text: text_from(&text)? }.call())
             }
@@ -190,24 +192,4 @@ async fn edit(
         eprintln!("Your edit is kept in {}", draft.display());
     }
     saved
-}
-
-async fn chat(agent: &str, home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
-    let link = Link::open(home, config).await?;
-    let mut code = ExitCode::SUCCESS;
-    while let Some(text) =
-        tokio::task::spawn_blocking(|| std::io::stdin().lines().next()).await?.transpose()?
-    {
-        if !text.trim().is_empty() {
-            let answer = link.request(Request::Do(ChatWith { agent: agent.to_owned(), text }.call())).await?;
-            match &answer {
-                Err(reply) if !json => eprintln!("{}", in_words(reply)),
-                _ => show(&answer, json)?,
-            }
-            if answer.is_err() {
-                code = ExitCode::FAILURE;
-            }
-        }
-    }
-    Ok(code)
 }

@@ -185,7 +185,7 @@ impl Cli {
             Command::Init(args) => init::run(*args, &home).await,
             Command::Service(command) => command.run(&home, &config, self.json).await,
             Command::Doctor(args) => doctor::run(args, &home, &config, self.json).await,
-            Command::Chat => chat::run(&home, &config, self.json).await,
+            Command::Chat => chat::run(None, &home, &config, self.json).await,
             Command::Backup(backup) => backup.run(&home, &config, self.json),
             Command::Restore(restore) => restore.run(&home, self.json),
             Command::Request(command) => command.run(&home, &config, self.json).await,
