@@ -21,7 +21,7 @@ use crate::app::{App, Role};
 use crate::channels::markup;
 use crate::chat::{Key, Reply};
 use crate::clock::Clock;
-use crate::config::{Config, Home, LockError, escape};
+use crate::config::{Config, Home, LockError, Source, escape};
 use crate::doctor;
 use crate::pipeline::{Request, Response};
 use crate::web::Web;
@@ -256,11 +256,11 @@ fn start(web: &Arc<Web>, order: Order) -> mpsc::UnboundedReceiver<Response> {
                 }
             }
             Order::IsCurrent => {
-                let on_disk = tokio::fs::read_to_string(world.home.config()).await;
-                data(json!(
-                    !world.channels.is_empty()
-                        && on_disk.is_ok_and(|text| text == world.config.source.text())
-                ))
+                let file = world.home.config();
+                let on_disk = tokio::task::spawn_blocking(move || Source::read(&file)).await;
+                let is_same =
+                    matches!(on_disk, Ok(Ok(source)) if source.text() == world.config.source.text());
+                data(json!(is_same && !world.channels.is_empty()))
             }
         });
     });

@@ -18,7 +18,7 @@ pub async fn run(home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
         show(&invitation, json)?;
         return Ok(if invitation.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
-    let (stop, app) = (stop_signal()?, link::take_home(home, config, Role::Web).await?);
+    let (app, stop) = (link::take_home(home, config, Role::Web).await?, stop_signal()?);
     let invitation = app.web.invite().await;
     show(&invitation, json)?;
     if invitation.is_err() {

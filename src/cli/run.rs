@@ -37,8 +37,6 @@ pub async fn run(args: Args, home: &Home) -> Result<ExitCode> {
     let stop = stop_signal()?;
     offer_file(&home.config(), COMMENTED_DEFAULTS);
     if !args.service {
-        let has_channel = app::working_config(home)?.0.has_channel();
-        logging::start(if has_channel { Level::INFO } else { Level::WARN }, None)?;
         return serve_through_edits(home, &stop, false).await;
     }
     logging::start(Level::INFO, Some(home))?;
@@ -60,13 +58,17 @@ pub async fn run(args: Args, home: &Home) -> Result<ExitCode> {
     supervised.await.inspect(|_| restarts::forget(home)).inspect_err(|error| tracing::error!("{error:#}"))
 }
 
-async fn serve_through_edits(home: &Home, stop: &CancellationToken, needs_channel: bool) -> Result<ExitCode> {
+async fn serve_through_edits(home: &Home, stop: &CancellationToken, is_supervised: bool) -> Result<ExitCode> {
     let mut seen = config::version(&home.config());
     let (mut config, mut mistake) = app::working_config(home)?;
+    if !is_supervised {
+        // With no channel, the terminal is the chat.
+        logging::start(if config.has_channel() { Level::INFO } else { Level::WARN }, None)?;
+    }
     // An edit that was made while biseo was stopped is on probation too.
     let mut before = app::last_good_config(home)
         .filter(|good| good.has_channel() && good.source.text() != config.source.text());
-    if needs_channel && !config.has_channel() {
+    if is_supervised && !config.has_channel() {
         let unserved = no_channel(&config);
         (config, mistake) = (before.take().ok_or_else(|| unserved.clone())?, Some(unserved));
     }
@@ -96,7 +98,8 @@ async fn serve(
     complaint: Option<String>,
     stop: &CancellationToken,
 ) -> Result<Option<Config>> {
-    let app = link::take_home(home, config, Role::Service).await?;
+    let opened = stop.run_until_cancelled(link::take_home(home, config, Role::Service)).await;
+    let Some(app) = opened.transpose()? else { return Ok(None) };
     config::keep_as_last_good(&home.config(), config.source.text());
     if let (Some(_), Some(preset)) = (&config.claude, Staff::preset(MAIN)) {
         offer_file(&home.agents().join(format!("{MAIN}.toml")), preset);

@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Mistake, entries, save_privately};
+use super::{Mistake, Source, entries, save_privately};
 
 pub struct Reloading<T> {
     path: PathBuf,
@@ -71,7 +71,7 @@ pub fn last_good(file: &Path) -> PathBuf {
 
 pub fn keep_as_last_good(file: &Path, text: &str) {
     let copy = last_good(file);
-    if std::fs::read_to_string(&copy).unwrap_or_default() != text {
+    if Source::read(&copy).unwrap_or_default().text() != text {
         let _ = save_privately(&copy, text);
     }
 }
