@@ -1,6 +1,8 @@
 //! The built program, run as its owner runs it.
 
 use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
 use biseo::chat::Platform;
 use biseo::clock::Clock;
@@ -29,6 +31,50 @@ async fn a_chat_in_json_is_a_line_for_each_answer() {
     let lines: Vec<serde_json::Value> =
         ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(lines.len() == 2 && lines[1][0]["title"] == "order toner", "{lines:?}");
+}
+
+#[tokio::test]
+async fn a_chat_typed_at_a_terminal_into_a_pipe_is_only_json() {
+    let (biseo, terminal) = (Installed::with_config(""), nix::pty::openpty(None, None).unwrap());
+    let mut keyboard = std::fs::File::from(terminal.master);
+    keyboard.write_all(b"/tasks\n\x04").unwrap();
+    assert_eq!(biseo.command(&["chat", "--json"]).stdin(terminal.slave).output().unwrap().stdout, b"[]\n");
+}
+
+#[tokio::test]
+async fn a_chat_that_waits_for_a_line_leaves_the_home_free_and_refuses_one_too_long() {
+    for chat in [&["--json", "chat"][..], &["--json", "agent", "chat", "main"]] {
+        let biseo = Installed::with_config("");
+        let mut waiting = biseo.command(chat).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        writeln!(waiting.stdin.as_ref().unwrap(), "hello").unwrap();
+        BufReader::new(waiting.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+        assert_eq!(biseo.run(&["tasks"]).await.code, Some(0));
+        waiting.wait().unwrap();
+        let ran = biseo.run_with_input(chat, &"word ".repeat(60_000)).await;
+        assert!(ran.stderr.contains("longer than 256 KiB"), "{}", ran.stderr);
+    }
+}
+
+#[tokio::test]
+async fn a_service_that_waits_for_the_home_stops_when_it_is_told() {
+    let biseo = Installed::with_config("");
+    std::fs::remove_file(biseo.file("config.toml")).unwrap();
+    let _held = biseo::config::Home::at(&biseo.file("")).unwrap().lock(false).unwrap();
+    let mut service = biseo.serve(&[]);
+    // It offers this file once it listens for signals.
+    eventually("the start", || biseo.file("config.toml").exists().then_some(())).await;
+    assert_eq!(service.terminate().await, Some(0));
+}
+
+#[tokio::test]
+async fn a_failure_keeps_its_exit_code_in_a_closed_pipe_and_is_never_taken_for_a_token() {
+    let biseo = Installed::with_config("");
+    for command in [["when", "sometime"], ["transcribe", "missing.ogg"]] {
+        let closed = std::io::pipe().unwrap().1;
+        assert_eq!(biseo.command(&command).stderr(closed).status().unwrap().code(), Some(1));
+    }
+    let ran = biseo.run(&["token", "create", "ci", "--scope", "status", "--for", "ever"]).await;
+    assert!(ran.code == Some(1) && ran.stdout.is_empty() && ran.stderr.contains("15m"), "{ran:?}");
 }
 
 #[tokio::test]

@@ -65,6 +65,7 @@ pub enum Command {
         /// An agent or a project; by default, a general worker
         #[arg(long, value_name = "NAME")]
         agent: Option<String>,
+        /// What it starts with
         #[arg(long, value_enum, default_value_t)]
         context: Start,
         /// Wait, and print its envelope
@@ -78,10 +79,13 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Settings {
+    /// What it is for, in a line
     #[arg(long, value_name = "TEXT")]
     purpose: Option<String>,
+    /// As Claude Code names it, such as sonnet or opus
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// What it is told before any message
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
     /// An existing project's folder
@@ -90,10 +94,13 @@ pub struct Settings {
     /// A [channels.NAME] of config.toml
     #[arg(long, value_name = "NAME")]
     channel: Option<String>,
+    /// Where it runs
     #[arg(long, value_parser = ["host", "docker", "podman"])]
     runtime: Option<String>,
+    /// The container's image
     #[arg(long, value_name = "NAME")]
     image: Option<String>,
+    /// What it may do without asking
     #[arg(long, value_parser = ["read-only", "careful", "standard", "trusted"])]
     permissions: Option<String>,
     /// Any other key, such as runtime.network=false; with nothing after the =, it is removed
@@ -189,7 +196,7 @@ async fn edit(
     let saved = save(tokio::fs::read_to_string(&draft).await?).await;
     if !matches!(saved, Ok(ExitCode::SUCCESS)) {
         draft.disable_cleanup(true);
-        eprintln!("Your edit is kept in {}", draft.display());
+        remark(format!("Your edit is kept in {}", draft.display()));
     }
     saved
 }

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 
-use super::output::{print, tell};
+use super::output::{print, remark, tell};
 use crate::calendar::login::{Account, Client, Consent};
 use crate::calendar::{Calendars, wording};
 use crate::channels::markup;
@@ -64,7 +64,7 @@ impl Agenda {
             tell(say!(words, message, days = wording::span(&words, Span::days(from, to, zone), now)))?;
         }
         for trouble in &agenda.troubles {
-            eprintln!("biseo: {}", markup::printed(&trouble.explain(&words, now)));
+            remark(format!("biseo: {}", markup::printed(&trouble.explain(&words, now))));
         }
         Ok(if agenda.troubles.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -104,9 +104,9 @@ impl Command {
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.context("can't listen for the browser")?;
         let consent = Consent::new(client, listener.local_addr()?.port());
-        eprintln!("Open this page and allow access:\n\n{}\n", consent.page());
-        eprintln!(
-            "If the browser is on another machine, its last page won't load. Paste that page's address here."
+        remark(format!("Open this page and allow access:\n\n{}\n", consent.page()));
+        remark(
+            "If the browser is on another machine, its last page won't load. Paste that page's address here.",
         );
         if !no_browser {
             let mut open =
@@ -143,7 +143,7 @@ async fn last_address(consent: &Consent, listener: TcpListener) -> Result<String
             Some(address) = visited.recv() => address,
             Some(line) = pasted.recv() => {
                 if !consent.ends_at(&line) {
-                    eprintln!("That isn't from this login. Paste the whole address, from http://127.0.0.1 on.");
+                    remark("That isn't from this login. Paste the whole address, from http://127.0.0.1 on.");
                 }
                 line
             }

@@ -23,6 +23,7 @@ pub enum Command {
     /// Run the stages on a sentence and show what each does. Your hooks really run; nothing is stored
     #[command(after_help = "Example:\n  biseo hook test \"I moved to Busan\"")]
     Test {
+        /// `-` reads it from stdin
         #[arg(required = true)]
         text: Vec<String>,
         /// Take the text as the agent's answer, and run the hooks that end a turn

@@ -17,6 +17,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::AbortOnDropHandle;
 
+use super::output::remark;
 use crate::app::{App, Role};
 use crate::channels::markup;
 use crate::chat::{Key, Reply};
@@ -119,7 +120,7 @@ impl Link {
 
     /// The final reply, as an error if it says that something failed. Earlier ones go to stderr.
     pub async fn request(&self, request: impl Into<Order>) -> Result<Result<Reply, Reply>> {
-        self.request_hearing(request, |reply| eprintln!("{}", in_words(reply))).await
+        self.request_hearing(request, |reply| remark(in_words(reply))).await
     }
 
     pub async fn request_hearing(
@@ -132,7 +133,7 @@ impl Link {
             match response {
                 Response::Meanwhile(reply) => hear(&reply),
                 Response::Question(reply, keys) => {
-                    eprintln!("{}", in_words(&reply));
+                    remark(in_words(&reply));
                     if let Some(key) = tokio::task::spawn_blocking(move || choose(keys)).await? {
                         self.send(Request::Press(key.data).into()).await?.recv().await;
                     }
@@ -180,7 +181,7 @@ fn choose(mut keys: Vec<Key>) -> Option<Key> {
         );
         std::io::stdin().read_line(&mut typed).ok();
     } else {
-        eprintln!("{} (stdin is not a terminal)", keys.last()?.label);
+        remark(format!("{} (stdin is not a terminal)", keys.last()?.label));
     }
     let index = typed.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     index.and_then(|index| keys.get(index).cloned()).or_else(|| keys.pop())

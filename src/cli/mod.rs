@@ -142,7 +142,7 @@ pub fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        eprintln!("biseo: {error:#}");
+        output::remark(format!("biseo: {error:#}"));
         match error.downcast_ref() {
             Some(LockError::Held { .. }) => EXIT_BUSY.into(),
             _ if error.is::<Mistake>() || error.is::<NoChannelLeft>() => EXIT_CONFIG.into(),
@@ -169,7 +169,7 @@ impl Cli {
         );
         let config = match app::working_config(&home) {
             Ok((config, Some(mistake))) if !is_repair => {
-                eprintln!("biseo: {mistake}. The last version that worked is in use");
+                output::remark(format!("biseo: {mistake}. The last version that worked is in use"));
                 config
             }
             Err(mistake) if !is_repair => return Err(mistake.into()),

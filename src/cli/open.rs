@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::link::{self, Link, Order};
+use super::output::remark;
 use super::requests::show;
 use super::signals::stop_signal;
 use crate::app::Role;
@@ -25,7 +26,7 @@ pub async fn run(home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let _socket = link::serve(&app)?;
-    eprintln!("{}", markup::printed(&say!(app.pipeline.world.wording, "web-alone")));
+    remark(markup::printed(&say!(app.pipeline.world.wording, "web-alone")));
     app.pipeline.work(&stop).await;
     Ok(ExitCode::SUCCESS)
 }

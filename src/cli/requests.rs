@@ -49,6 +49,7 @@ pub enum Command {
         /// `-` reads one query per line from stdin
         #[arg(required = true)]
         query: Vec<String>,
+        /// The most results to show
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
         limit: Option<u32>,
     },

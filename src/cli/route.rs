@@ -14,6 +14,7 @@ use crate::routing::registry::{Plan, Registry, wiki_knows};
 #[derive(Args)]
 #[command(after_help = "Example:\n  biseo route \"ask trendlab to compare speech models\"")]
 pub struct Route {
+    /// `-` reads it from stdin
     #[arg(required_unless_present = "check")]
     text: Vec<String>,
     /// Run each route's examples, and look for shadowed triggers and missing folders or commands

@@ -26,8 +26,10 @@ pub enum Command {
         /// Five fields, in your time zone
         #[arg(long, value_name = "EXPR")]
         cron: Cron,
+        /// What to ask each time
         #[arg(long, value_name = "TEXT")]
         prompt: String,
+        /// What each run starts with
         #[arg(long, value_enum, default_value_t)]
         session: JobSession,
         /// A route or an agent to run it
@@ -60,6 +62,7 @@ pub enum Command {
         /// Start from this time in your zone
         #[arg(long, value_name = "LOCAL_TIME", value_parser = local_time)]
         from: Option<NaiveDateTime>,
+        /// How many runs
         #[arg(long, value_name = "N", default_value_t = 5)]
         count: usize,
     },

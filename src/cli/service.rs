@@ -8,7 +8,7 @@ use clap::Subcommand;
 use serde_json::json;
 
 use super::link::{Link, in_words, soon};
-use super::output::{print, tell};
+use super::output::{print, remark, tell};
 use crate::actions::{Action, Status};
 use crate::channels::markup;
 use crate::config::{Config, Home, Wording};
@@ -54,7 +54,7 @@ impl Command {
         let (service, words) = (Service::of(home)?, Wording::new(config.language(), config.zone()));
         let done = match self {
             Self::Status => return status(&service, home, &words, json).await,
-            Self::Logs { lines, follow } => return show_log(home, &words, lines, follow).await,
+            Self::Logs { lines, follow } => return show_log(home, &words, lines, follow, json).await,
             Self::Install => install(&service, home, &words).await?,
             _ if !service.is_installed() => bail!(markup::printed(&say!(words, "service-absent"))),
             Self::Start => {
@@ -127,14 +127,14 @@ async fn status(service: &Service, home: &Home, words: &Wording, json: bool) -> 
     Ok(if supervised && status.is_some() { ExitCode::SUCCESS } else { EXIT_NOT_RUNNING.into() })
 }
 
-async fn show_log(home: &Home, words: &Wording, most: usize, follow: bool) -> Result<ExitCode> {
+async fn show_log(home: &Home, words: &Wording, most: usize, follow: bool, json: bool) -> Result<ExitCode> {
     let mut log = logs::Reader::new(home);
     let mut lines = log.lines(most)?;
     if lines.is_empty() && most > 0 {
-        eprintln!("{}", markup::printed(&say!(words, "service-no-log")));
+        remark(markup::printed(&say!(words, "service-no-log")));
     }
     loop {
-        lines.iter().try_for_each(print)?;
+        lines.iter().try_for_each(|line| if json { print(json!(line)) } else { print(line) })?;
         if !follow {
             return Ok(ExitCode::SUCCESS);
         }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::link::{Link, in_words};
-use super::output::print;
+use super::output::{print, remark};
 use super::requests::show;
 use crate::actions::{Action, ShowEnvelope, Spawn};
 use crate::chat::Reply;
@@ -21,7 +21,7 @@ pub async fn run(spawn: &Spawn, wait: bool, link: &Link, json: bool) -> Result<E
         run = run.take().or(ids.map(|ids| ids["run_id"].clone()));
         match ids {
             Some(ids) if !wait => drop(print(ids)),
-            None if run.is_some() && !reply.text.is_empty() => eprintln!("{}", in_words(reply)),
+            None if run.is_some() && !reply.text.is_empty() => remark(in_words(reply)),
             _ => {}
         }
     };

@@ -15,6 +15,7 @@ use crate::when;
 #[derive(Args)]
 #[command(after_help = "Example:\n  biseo when \"모레 오후 세 시 반\" --now 2027-04-12T09:00")]
 pub struct When {
+    /// `-` reads it from stdin
     #[arg(required = true)]
     text: Vec<String>,
     /// Read it as if it were this time in your zone

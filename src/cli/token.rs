@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Subcommand;
 use clap::builder::PossibleValuesParser;
 
 use super::link::{Link, in_words};
-use super::output::print;
+use super::output::{print, remark};
 use super::requests::{send_all, show};
 use crate::actions::{self, Action, CreateToken, ListTokens, RevokeToken};
 use crate::config::{Config, Home};
@@ -54,9 +54,11 @@ impl Command {
                         print(data)?;
                     }
                     Ok(reply) => {
-                        eprintln!("{}", in_words(&reply));
+                        remark(in_words(&reply));
                         print(secret.expose())?;
                     }
+                    // Whatever is on stdout would be taken for the token.
+                    Err(reply) if !json => bail!(in_words(&reply)),
                     refused => return Ok(show(&refused, json).map(|()| ExitCode::FAILURE)?),
                 }
                 return Ok(ExitCode::SUCCESS);

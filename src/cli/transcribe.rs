@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 use tokio::sync::watch;
 
-use super::output::print;
+use super::output::{print, remark};
 use crate::voice::{self, Heard, Request, Transcript, Voice, VoiceError};
 
 #[derive(Debug, clap::Args)]
@@ -47,10 +47,12 @@ pub async fn run(args: Args, settings: voice::Settings, json: bool) -> anyhow::R
                 print(line)?;
             }
             Err(error) if json => print(json!({ "file": file, "error": error.to_string() }))?,
-            Ok(transcript) if transcript.text.is_empty() => eprintln!("{file}: I couldn't hear anything."),
+            Ok(transcript) if transcript.text.is_empty() => {
+                remark(format!("{file}: I couldn't hear anything."))
+            }
             Ok(transcript) if args.files.len() == 1 => print(transcript.text)?,
             Ok(transcript) => print(format!("{file}: {}", transcript.text))?,
-            Err(error) => eprintln!("{file}: {error}"),
+            Err(error) => remark(format!("{file}: {error}")),
         }
     }
     Ok(status)
