@@ -203,3 +203,16 @@ async fn a_cli_that_ignores_a_stop_is_forced() {
     assert_eq!(ending(&mut process).await.result, Err(Failure::Stopped));
     assert!(!process.is_alive());
 }
+
+#[tokio::test]
+async fn a_line_with_half_an_emoji_is_still_heard() {
+    let Some(rig) = Rig::start().await else { return };
+    rig.mock
+        .on("smile", [Step::tool("Bash", json!({ "command": "touch HALF" })), Step::say("HALF WHOLE PLAIN")]);
+    // The mock's own strings can't hold one.
+    let halving = r#""$0" "$@" | while IFS= read -r line; do
+        printf '%s\n' "$line" | sed 's/HALF/\\ud83d/g; s/WHOLE/\\ud83d\\ude00/g; s/PLAIN/\\\\ud83d/g'; done"#;
+    let mut process = rig.spawn_under(halving, rig.launch()).await;
+    assert_eq!(reply(&mut process, "smile").await, "\u{fffd} 😀 \\ud83d");
+    assert_eq!(rig.mock.last_request().tool_results(), [ASKED]);
+}

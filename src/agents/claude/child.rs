@@ -2,8 +2,10 @@
 
 use std::io;
 use std::process::Stdio;
+use std::sync::LazyLock;
 use std::time::Duration;
 
+use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
@@ -127,11 +129,22 @@ async fn read_lines(stdout: ChildStdout, messages: mpsc::Sender<Value>) {
         if !matches!((&mut stdout).take(LONGEST_LINE).read_until(b'\n', &mut line).await, Ok(1..)) {
             break;
         }
-        if let Ok(message) = serde_json::from_slice(&line) {
+        if let Ok(message) = parse(&line) {
             // Reading goes on with nobody listening, so that a closing CLI isn't stuck on a full pipe.
             let _ = messages.send(message).await;
         }
     }
+}
+
+/// JavaScript may write half of a surrogate pair, which serde_json refuses. A request or a result that went unheard
+/// for that would leave its turn hanging.
+fn parse(line: &[u8]) -> serde_json::Result<Value> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(?<half>\\ud[89a-f]\w\w)")
+            .expect("a fixed pattern")
+    });
+    let mend = |escape: &Captures<'_>| escape.name("half").map_or(&escape[0], |_| br"\ufffd").to_vec();
+    serde_json::from_slice(line).or_else(|_| serde_json::from_slice(&ESCAPE.replace_all(line, mend)))
 }
 
 async fn last_words(mut stderr: ChildStderr) -> String {
