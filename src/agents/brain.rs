@@ -131,7 +131,8 @@ impl Brain {
         let (access, own) = (&errand.access, self.home.real_paths());
         (launch.builtins, launch.fenced) = (access.tools.clone(), access.guest);
         launch.careful = access.profile == Trust::Careful;
-        (launch.allow, launch.deny) = (access.allow.clone(), access.deny.clone());
+        launch.allow.clone_from(&access.allow);
+        launch.deny = access.deny.iter().flat_map(|rule| claude::denying(rule, &launch.cwd)).collect();
         // Rules don't bind a container's shell, and a guest is owed none of the home.
         let overlaps = |path: &Path| path.starts_with(&launch.cwd) || launch.cwd.starts_with(path);
         if (access.guest || access.container.is_some()) && own.iter().any(|path| overlaps(path)) {

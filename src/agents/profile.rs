@@ -145,15 +145,18 @@ impl Profile {
         let is_word = |text: &str| {
             text.starts_with(char::is_alphanumeric) && !text.contains(|c: char| c.is_whitespace() || c == ',')
         };
-        let is_tool = |text: &str| is_word(text) && text.chars().all(|c| c.is_ascii_alphanumeric());
+        // Claude Code passes over `bash` without a word.
+        let is_tool = |text: &str| {
+            text.starts_with(char::is_uppercase) && text.chars().all(|c| c.is_ascii_alphanumeric())
+        };
         let is_rule = |rule: &String| match rule.split_once('(') {
             Some((tool, rest)) => is_tool(tool) && rest.ends_with(')'),
-            None => is_word(rule),
+            None => is_word(rule) && (rule.starts_with(char::is_uppercase) || rule.starts_with("mcp__")),
         };
         let is_screen = |server: &String| {
             server.to_lowercase().contains("computer") || Some(server) == permissions.computer_use.as_ref()
         };
-        let rule = "a rule is a tool's name, or one such as \"Bash(npm test)\"";
+        let rule = "a rule is a tool's name with its capital, or one such as \"Bash(npm test)\"";
         let faults = [
             ("model", !self.model.as_deref().is_none_or(is_word), "this should be a name such as \"sonnet\""),
             (
@@ -170,7 +173,7 @@ impl Profile {
             (
                 "permissions.tools",
                 !permissions.tools.iter().flatten().all(|tool| is_tool(tool)),
-                "each should be one tool's name, such as \"Read\"",
+                "each should be one tool's name with its capital, such as \"Read\"",
             ),
             ("permissions.allow", !permissions.allow.iter().all(is_rule), rule),
             ("permissions.deny", !permissions.deny.iter().all(is_rule), rule),

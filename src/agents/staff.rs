@@ -203,6 +203,8 @@ mod tests {
             "[runtime]\nimage = '--privileged'",
             "[permissions]\nprofile = 'bypassPermissions'",
             "[permissions]\nallow = ['Bash(npm']",
+            "[permissions]\ndeny = ['bash']",
+            "[permissions]\ndeny = ['read(./.env)']",
             "[permissions]\nmcp_servers = ['computer-use']",
             "[routing]\nchannel = 'help'",
         ];
@@ -216,7 +218,9 @@ mod tests {
         main.toml, line 2, `runtime.network`: only a container can have its network off. Set `engine`, or use `web = false`
         main.toml, line 2, `runtime.image`: this should be an image's name
         main.toml, line 2, `permissions.profile`: this should be one of: read-only, careful, standard, trusted
-        main.toml, line 2, `permissions.allow`: a rule is a tool's name, or one such as "Bash(npm test)"
+        main.toml, line 2, `permissions.allow`: a rule is a tool's name with its capital, or one such as "Bash(npm test)"
+        main.toml, line 2, `permissions.deny`: a rule is a tool's name with its capital, or one such as "Bash(npm test)"
+        main.toml, line 2, `permissions.deny`: a rule is a tool's name with its capital, or one such as "Bash(npm test)"
         main.toml, line 2, `permissions.mcp_servers`: a server that works your screen goes in `computer_use` alone
         main.toml, line 2, `routing.channel`: one of biseo's own agents can't have a channel. Clone it first
         "#);

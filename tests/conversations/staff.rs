@@ -236,6 +236,33 @@ async fn the_config_and_the_vault_stay_closed_behind_their_links() {
     );
 }
 
+#[tokio::test]
+async fn a_deny_rule_binds_however_its_tool_and_path_are_written() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    let files =
+        ["whole", "home-workspaces/coder/top", "home-workspaces/beside", "home-workspaces/coder/sought"]
+            .map(|name| scene.write(&format!("../{name}"), "walrus").canonicalize().unwrap());
+    let deny = [
+        &format!("Read({})", files[0].display()),
+        "Read(/top)",
+        "Read(../beside)",
+        "Grep(sought)",
+        "Write(./new)",
+    ];
+    scene.write("agents/coder.toml", &format!("[permissions]\ndeny = {}", json!(deny)));
+    let new = files[1].with_file_name("new");
+    let steps = files.map(|file| Step::tool("Read", json!({ "file_path": file }))).into_iter();
+    let write = |file| Step::tool("Write", json!({ "file_path": file, "content": "" }));
+    claude.on(
+        "look around",
+        steps.chain([write(new.clone()), write(new.with_extension("md")), Step::say("Looked.")]),
+    );
+    scene.say("coder, look around").await;
+    let denied: Vec<bool> =
+        claude.last_request().tool_results().iter().map(|told| told.contains("denied")).collect();
+    assert_eq!(denied, [true, true, true, true, true, false]);
+}
+
 /// A server that offers one tool, `click`.
 const SCREEN: &str = r#"while read -r line; do
 id=$(printf %s "$line" | sed -n 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/p'); [ -n "$id" ] || continue

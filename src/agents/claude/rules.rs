@@ -9,6 +9,8 @@ use crate::config::BACKUPS;
 
 /// What biseo makes in its home only when it is needed, which may be after an agent has started.
 const ALWAYS_CLOSED: [&str; 7] = ["agents", "attachments", BACKUPS, "history", "hooks", "logs", "models"];
+/// What is escaped between a rule's brackets.
+const IN_A_RULE: &str = r"\()";
 
 /// Deny rules for everything in `home` but the `open` folders, which may be given relative to it. Lists folders.
 ///
@@ -44,6 +46,35 @@ fn close(path: &Path, expected: &[&str], open: &[PathBuf], closed: &mut BTreeSet
             close(&path.join(name), &[], open, closed);
         }
     }
+}
+
+/// The rules that deny what one of the owner's says. The CLI takes a path for any file tool and applies only those for
+/// `Read` and `Edit`. Nor does it apply `../x`, or `/x`, which may mean the top of the disk or of `folder`.
+pub fn denying(rule: &str, folder: &Path) -> Vec<String> {
+    let Some((tool, path)) = about_files(rule) else { return vec![rule.to_owned()] };
+    let paths = match path.strip_prefix('/') {
+        Some(rest) if !rest.starts_with('/') => vec![format!("/{path}"), under(folder, rest)],
+        _ if path.starts_with("../") => vec![under(folder, path)],
+        _ => vec![path.to_owned()],
+    };
+    paths.iter().map(|path| format!("{tool}({path})")).collect()
+}
+
+/// The tool whose rules count for this one's, and its path.
+fn about_files(rule: &str) -> Option<(&'static str, &str)> {
+    match rule.strip_suffix(')')?.split_once('(')? {
+        ("Read" | "Grep" | "Glob", path) => Some(("Read", path)),
+        ("Edit" | "MultiEdit" | "Write" | "NotebookEdit", path) => Some(("Edit", path)),
+        _ => None,
+    }
+}
+
+/// `path` is as a rule has it, and so is the result.
+fn under(mut folder: &Path, mut path: &str) -> String {
+    while let Some(rest) = path.strip_prefix("../") {
+        (folder, path) = (folder.parent().unwrap_or(folder), rest);
+    }
+    escape(&pattern(&folder.join("")), IN_A_RULE) + path
 }
 
 pub(super) fn reading(path: &Path) -> String {
@@ -84,7 +115,7 @@ fn domain(host: &str) -> Option<String> {
 }
 
 fn rule(tool: &str, content: &str) -> String {
-    format!("{tool}({})", escape(content, r"\()"))
+    format!("{tool}({})", escape(content, IN_A_RULE))
 }
 
 /// A gitignore pattern for exactly this path. Two slashes make it absolute.
