@@ -122,16 +122,10 @@ impl Action for SendFile {
     /// The file is copied, so that what is delivered is what was checked.
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         let run = cx.calling_run()?.context("only an agent can attach a file")?;
-        let inside = cx.brain()?.folder(&run.errand).ok().and_then(|folder| {
-            let path = folder.join(&self.path).canonicalize().ok()?;
-            let is_secret =
-                path.starts_with(cx.world.home.root()) && !path.starts_with(cx.world.home.memory());
-            Some(path).filter(|path| path.starts_with(&folder) && !is_secret)
-        });
         let fits = |path: &PathBuf| {
             path.metadata().is_ok_and(|about| about.is_file() && (1..=LARGEST_FILE).contains(&about.len()))
         };
-        let Some(source) = inside.filter(fits) else {
+        let Some(source) = cx.brain()?.sendable(&run.errand, &self.path).filter(fits) else {
             return Ok(Outcome::failed(say!(
                 cx.wording,
                 "file-not-sendable",

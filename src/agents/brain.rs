@@ -87,6 +87,25 @@ impl Brain {
         errand.files.iter().map(copy).collect()
     }
 
+    /// The real path of a file that a run may hand over: one in its folder, and not closed to it. Blocks.
+    pub fn sendable(&self, errand: &Errand, path: &Path) -> Option<PathBuf> {
+        let folder = self.folder(errand).ok()?;
+        let real = folder.join(path).canonicalize().ok().filter(|real| real.starts_with(&folder))?;
+        let is_under = |closed: PathBuf| closed.canonicalize().is_ok_and(|closed| real.starts_with(closed));
+        let is_open = if is_under(self.home.memory()) {
+            self.opens_memory(errand, &folder)
+        } else {
+            !self.home.real_paths().into_iter().chain(self.install.keys()).any(is_under)
+        };
+        is_open.then_some(real)
+    }
+
+    /// A project that lives in the vault can't be shut out of its own folder.
+    fn opens_memory(&self, errand: &Errand, folder: &Path) -> bool {
+        let lives_there = self.home.memory().canonicalize().is_ok_and(|vault| folder.starts_with(vault));
+        errand.may_recall() || (lives_there && !errand.access.guest)
+    }
+
     /// Blocks. The session, and what the owner has allowed in its folder, are the caller's to fill in.
     pub fn launch(&self, errand: &Errand, tools: Vec<Tool>) -> Result<Launch, Halt> {
         let (profile, cwd, access) = (self.profile(&errand.agent)?, self.folder(errand)?, &errand.access);
@@ -147,9 +166,7 @@ impl Brain {
         }
         let memory = self.home.memory();
         let vault = memory.canonicalize().unwrap_or_else(|_| memory.clone());
-        // A project that lives in the vault can't be shut out of its own folder.
-        let open =
-            (errand.may_recall() || (launch.cwd.starts_with(&vault) && !access.guest)).then_some(&*memory);
+        let open = self.opens_memory(errand, &launch.cwd).then_some(&*memory);
         launch.deny.extend(claude::deny_all_but(self.home.root(), open.as_slice()));
         launch.closed = own.into_iter().chain(open.is_none().then_some(vault)).collect();
         let elsewhere = launch.closed.iter().filter(|path| !path.starts_with(self.home.root()));

@@ -263,6 +263,20 @@ async fn a_deny_rule_binds_however_its_tool_and_path_are_written() {
     assert_eq!(denied, [true, true, true, true, true, false]);
 }
 
+#[tokio::test]
+async fn what_is_closed_to_an_agent_is_not_sent_even_from_its_own_workspace() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.write("agents/wide.toml", &format!("[workspace]\npath = {:?}", claude.home()));
+    let files = ["biseo.toml", ".netrc", "letter.md"];
+    std::fs::copy(scene.home.config(), claude.home().join(files[0])).unwrap();
+    std::fs::remove_file(scene.home.config()).unwrap();
+    std::os::unix::fs::symlink(claude.home().join(files[0]), scene.home.config()).unwrap();
+    files[1..].iter().for_each(|name| std::fs::write(claude.home().join(name), "walrus").unwrap());
+    let sends = files.map(|name| Step::tool("send_file", json!({ "path": name })));
+    claude.on("send it all", sends.into_iter().chain([Step::say("Sent.")]));
+    assert_eq!(scene.say("wide, send it all").await, "wide\nSent.\n(attached: letter.md)");
+}
+
 /// A server that offers one tool, `click`.
 const SCREEN: &str = r#"while read -r line; do
 id=$(printf %s "$line" | sed -n 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/p'); [ -n "$id" ] || continue

@@ -75,7 +75,7 @@ impl Install {
     }
 
     /// The owner's login, their MCP servers' tokens, and their other keys.
-    pub(super) fn keys(&self) -> Vec<PathBuf> {
+    pub fn keys(&self) -> Vec<PathBuf> {
         let home =
             self.environment().remove(OsStr::new("HOME")).map(PathBuf::from).or_else(std::env::home_dir);
         let usual = home.iter().flat_map(|home| KEYS.split(' ').map(|name| home.join(name)));
