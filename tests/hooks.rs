@@ -110,6 +110,19 @@ async fn a_hook_that_cannot_run_is_told_why() {
 }
 
 #[tokio::test]
+async fn a_guard_holds_messages_in_any_letter_case_and_when_its_folder_is_gone() {
+    let biseo = Installed::with_config("language = 'en'");
+    install(&biseo.file(""), "a.guard.sh.OFF", "#!/bin/sh\nexit 2");
+    install(&biseo.file(""), "b.Guard.sh", "#!/bin/sh\nexit 1");
+    let held = async || biseo.json(&["hook", "test", "hello"]).await["held"].to_string();
+    assert!(held().await.contains("your guard b.Guard.sh failed"));
+    std::fs::remove_dir_all(biseo.file("hooks")).unwrap();
+    assert_eq!(held().await, "null");
+    std::os::unix::fs::symlink("unplugged/hooks", biseo.file("hooks")).unwrap();
+    assert!(held().await.contains("That folder can't be read"));
+}
+
+#[tokio::test]
 async fn a_hook_gets_no_token_and_may_leave_something_running() {
     let biseo = Installed::with_config("");
     // The child holds the hook's output open until the test's folder goes.
@@ -125,6 +138,7 @@ async fn a_hook_gets_no_token_and_may_leave_something_running() {
         shown.contains("CLAUDE_PROJECT_DIR") && shown.contains("TZ=") && !shown.contains("made-up"),
         "{shown}"
     );
+    assert!(!shown.contains("CLAUDE_CODE_"), "{shown}");
 }
 
 #[tokio::test]

@@ -912,6 +912,7 @@ hook-failed-quietly = I won't mention it again today.
 hook-not-executable = It isn't executable: run `chmod +x` on it.
 hook-crlf = It has Windows (CRLF) line endings: save it with LF.
 hook-no-shebang = It must start with a line such as `#!/bin/sh`, with no BOM before it.
+hook-unlisted = That folder can't be read ({ $why }): make it readable, or remove it.
 hook-unstarted = It couldn't be started ({ $why }): check the program that its first line names.
 hook-crashed = It ended with an error ({ $why }).
 hook-hung = It was still running after { $seconds } s.

@@ -894,6 +894,7 @@ hook-failed-quietly = 오늘은 다시 알리지 않을게요.
 hook-not-executable = 실행 권한이 없어요. `chmod +x`로 권한을 주세요.
 hook-crlf = 줄바꿈이 Windows 방식(CRLF)이에요. LF로 저장해 주세요.
 hook-no-shebang = 맨 앞에 BOM 없이 `#!/bin/sh` 같은 줄이 있어야 해요.
+hook-unlisted = 그 폴더를 읽을 수 없어요({ $why }). 읽을 수 있게 하거나 지워 주세요.
 hook-unstarted = 시작하지 못했어요({ $why }). 첫 줄에 적힌 프로그램을 확인해 주세요.
 hook-crashed = 오류로 끝났어요({ $why }).
 hook-hung = { $seconds }초가 지나도 끝나지 않았어요.

@@ -49,14 +49,7 @@ impl Install {
         &self,
         ours: impl Iterator<Item = (OsString, OsString)>,
     ) -> BTreeMap<OsString, OsString> {
-        let listed = |name: &OsStr| {
-            INHERITED
-                .lines()
-                .filter(|line| !line.starts_with('#'))
-                .flat_map(str::split_whitespace)
-                .any(|n| n == name)
-        };
-        ours.filter(|(name, _)| self.inherit && listed(name))
+        ours.filter(|(name, _)| self.inherit && is_inherited(name))
             .chain(FIXED.map(|(name, value)| (name.into(), value.into())))
             .chain(self.env.iter().map(|(name, value)| (name.into(), value.expose().into())))
             .collect()
@@ -113,6 +106,19 @@ impl Install {
         let said = format!("{}: {}", output.status, String::from_utf8_lossy(&output.stderr));
         Failure::Crashed(said).without(&self.secrets().collect::<Vec<_>>())
     }
+}
+
+/// The harmless part of our own environment.
+pub fn inherited() -> impl Iterator<Item = (OsString, OsString)> {
+    std::env::vars_os().filter(|(name, _)| is_inherited(name))
+}
+
+fn is_inherited(name: &OsStr) -> bool {
+    INHERITED
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .flat_map(str::split_whitespace)
+        .any(|it| it == name)
 }
 
 /// What the CLI calls the place where it keeps a folder's sessions and notes.

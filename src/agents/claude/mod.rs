@@ -22,7 +22,7 @@ pub use container::{Container, find_image};
 pub use event::{Answer, Ending, Question, RequestId, TurnEvent, Usage};
 pub use failure::Failure;
 pub use input::Input;
-pub use install::{Install, logged_in, project_name, sandbox_available, version};
+pub use install::{Install, inherited, logged_in, project_name, sandbox_available, version};
 pub use launch::{Instructions, Launch, Session, SessionId, Tool};
 pub use process::Process;
 pub use rules::{deny_all_but, denying};

@@ -1,7 +1,7 @@
 //! Which files are hooks. A name says all there is to say: `10-check.guard.30s.sh`.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -33,17 +33,33 @@ pub struct Hook {
     pub flaw: Option<Trouble>,
 }
 
-/// The hooks in a folder, in order. Blocks.
+/// The hooks in a folder, in order. One that can't be read may hold a guard, so it counts as a guard that fails. Blocks.
 pub fn list(folder: &Path) -> Vec<Hook> {
-    let files = folder.read_dir().into_iter().flatten().flatten();
-    let mut hooks: Vec<Hook> = files.filter_map(|file| hook(file.path())).collect();
+    let files = match folder.read_dir() {
+        Ok(files) => files,
+        Err(error) if error.kind() == ErrorKind::NotFound && !folder.is_symlink() => return Vec::new(),
+        Err(error) => {
+            let (name, path, flaw) =
+                ("hooks/".to_owned(), folder.to_owned(), Some(Trouble::Unlisted(error.to_string())));
+            return vec![Hook {
+                name,
+                path,
+                stage: Stage::Guard,
+                seconds: USUAL_SECONDS,
+                version: (0, 0),
+                flaw,
+            }];
+        }
+    };
+    let mut hooks: Vec<Hook> = files.flatten().filter_map(|file| hook(file.path())).collect();
     hooks.sort_by(|a, b| (a.stage, &a.name).cmp(&(b.stage, &b.name)));
     hooks
 }
 
 fn hook(path: PathBuf) -> Option<Hook> {
     let name = path.file_name()?.to_string_lossy().into_owned();
-    let parts: Vec<&str> = name.split('.').collect();
+    let lower = name.to_lowercase();
+    let parts: Vec<&str> = lower.split('.').collect();
     let (ending, about) = (parts.last()?, fs::metadata(&path).ok());
     let is_ignored = name.starts_with(['.', '#']) || name.ends_with('~') || SWITCHED_OFF.contains(ending);
     if is_ignored || about.as_ref().is_some_and(|about| !about.is_file()) {

@@ -11,7 +11,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, Command};
 
 use super::Hook;
-use crate::agents::claude::Install;
+use crate::agents::claude;
 use crate::clock::Clock;
 use crate::config::{Home, Wording};
 use crate::say;
@@ -28,6 +28,8 @@ pub enum Trouble {
     Crlf,
     #[error("no #! line")]
     NoShebang,
+    #[error("{0}")]
+    Unlisted(String),
     #[error("{0}")]
     Unstarted(String),
     #[error("{0}")]
@@ -46,6 +48,7 @@ impl Trouble {
             Self::NotExecutable => say!(wording, "hook-not-executable"),
             Self::Crlf => say!(wording, "hook-crlf"),
             Self::NoShebang => say!(wording, "hook-no-shebang"),
+            Self::Unlisted(why) => say!(wording, "hook-unlisted", why = why),
             Self::Unstarted(why) => say!(wording, "hook-unstarted", why = why),
             Self::Crashed(why) => say!(wording, "hook-crashed", why = why),
             Self::Hung => say!(wording, "hook-hung", seconds = hook.seconds),
@@ -111,12 +114,10 @@ pub(super) async fn run(hook: &Hook, input: &str, home: &Home, clock: &Clock) ->
 }
 
 async fn start(hook: &Hook, home: &Home) -> io::Result<Child> {
-    let harmless =
-        Install { command: hook.path.clone(), env: Default::default(), inherit: true }.environment();
     let mut command = Command::new(&hook.path);
     command
         .env_clear()
-        .envs(harmless)
+        .envs(claude::inherited())
         .envs(["BISEO_HOME", "CLAUDE_PROJECT_DIR"].map(|name| (name, home.root())));
     command.current_dir(home.root()).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
