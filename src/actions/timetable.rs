@@ -185,6 +185,7 @@ impl Action for SetRoutine {
 }
 
 /// Cron for new words. A time alone keeps the days, and an hour with no am or pm stays in the same half of the day.
+/// Twelve is noon or midnight, whichever is nearer.
 fn retimed(cx: &Context<'_>, current: &str, words: &str) -> Option<String> {
     if let Ok(cron) = words.parse::<Cron>() {
         return Some(cron.to_string());
@@ -196,9 +197,14 @@ fn retimed(cx: &Context<'_>, current: &str, words: &str) -> Option<String> {
         words.contains(|letter: char| letter.is_ascii_digit() || letter == '시') || words.contains("noon")
     });
     let (minute, hour) = time.map_or((minute.to_owned(), hour.to_owned()), |time| {
-        let says_half = crate::routing::says_half_of_day(words);
-        let half = hour.parse::<u32>().ok().filter(|_| !says_half).map_or(time.hour() / 12, |hour| hour / 12);
-        (time.minute().to_string(), (time.hour() % 12 + half * 12).to_string())
+        let usual = hour.parse::<u32>().ok().filter(|_| !crate::routing::says_half_of_day(words));
+        let hour = match (usual, time.hour() % 12) {
+            (None, _) => time.hour(),
+            (Some(6..18), 0) => 12,
+            (Some(_), 0) => 0,
+            (Some(usual), hour) => hour + usual / 12 * 12,
+        };
+        (time.minute().to_string(), hour.to_string())
     });
     let days = match reading.repeat {
         Some(cron) => cron.splitn(3, ' ').last()?.to_owned(),

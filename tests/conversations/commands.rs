@@ -296,3 +296,14 @@ async fn recall_reads_the_owners_own_files_and_understands_yesterday() {
     1. Sokcho has the best squid. (trips)
     ");
 }
+
+#[tokio::test]
+async fn a_bare_twelve_is_noon_for_a_routine_of_the_day_and_midnight_for_one_of_the_night() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    let mut said = Vec::new();
+    for change in ["brief 12:00", "brief 12:15", "wrap-up 12:30", "wrap-up 12:15", "wrap-up 12pm"] {
+        let answer = scene.say(&format!("/routine {change}")).await;
+        said.push(answer.split('.').next().unwrap().rsplit(", ").next().unwrap().to_owned());
+    }
+    assert_eq!(said, ["12:00 pm", "12:15 pm", "12:30 am", "12:15 am", "12:00 pm"]);
+}
