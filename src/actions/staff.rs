@@ -140,8 +140,8 @@ pub(super) fn vet(cx: &Context<'_>, name: &str, source: &Source) -> Result<Profi
 
 fn put(cx: &mut Context<'_>, name: &str, text: Option<&str>, said: String) -> Result<Reply> {
     let folder = cx.world.home.agents();
-    let before = Staff::file(&folder, name).map(std::fs::read_to_string).transpose()?;
-    cx.undo.push(Step::RestoreAgent(name.to_owned(), before));
+    let before = Staff::file(&folder, name).map(|file| Source::read(&file)).transpose()?;
+    cx.undo.push(Step::RestoreAgent(name.to_owned(), before.map(|it| it.text().to_owned())));
     let reply = cx.undoable(Reply::new(said), &say!(cx.wording, "change-agent", name = name))?;
     Staff::put(&folder, name, text)?;
     Ok(reply)

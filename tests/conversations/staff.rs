@@ -63,6 +63,9 @@ async fn agents_are_made_changed_and_deleted_from_the_command_line_with_no_model
     std::fs::write(biseo.file("agents/writer.toml"), "modle = 'x'").unwrap();
     let listed = biseo.json(&["agent", "list"]).await;
     assert!(listed[2]["mistake"].as_str().unwrap().contains("line 1, `modle`"), "{listed}");
+    std::fs::write(biseo.file("agents/writer.toml"), b"purpose = '\xb1\xdb'").unwrap();
+    let ran = biseo.run(&["agent", "delete", "writer"]).await;
+    assert!((ran.stdout + &ran.stderr).contains("writer.toml: it isn't UTF-8"));
 }
 
 #[tokio::test]
