@@ -27,7 +27,7 @@ impl Action for ReadMemory {
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         if !cx.caller.grants.allows(Recall::NAME) {
-            return Ok(Outcome::failed(say!(cx.wording, "not-granted", action = Recall::NAME)));
+            return Ok(cx.not_granted(Recall::NAME));
         }
         let Some((page, text)) = cx.world.memory.read(&self.page) else {
             let links = cx.world.memory.links().into_iter().map(|(link, _)| link);

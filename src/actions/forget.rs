@@ -80,7 +80,7 @@ impl Action for Forget {
 
     fn run(self, cx: &mut Context<'_>) -> Result<Outcome> {
         if !cx.caller.grants.allows(Recall::NAME) {
-            return Ok(Outcome::failed(say!(cx.wording, "not-granted", action = Recall::NAME)));
+            return Ok(cx.not_granted(Recall::NAME));
         }
         let Some(doomed) = Doomed::find(cx, &self.text)? else {
             return Ok(Outcome::failed(say!(cx.wording, "forget-which")));

@@ -247,8 +247,7 @@ impl Action for Ring {
             ("button-tomorrow", Change::Tomorrow),
             ("button-drop", Change::Drop),
         ];
-        let buttons =
-            choices.map(|(label, change)| cx.button(label, &ChangeTasks::one(task.id, change))).into();
+        let buttons = nudges::buttons(cx, &task, &choices);
         Ok(Outcome::Done(Reply { buttons, items: vec![Some(task.id)], ..Reply::new(text) }))
     }
 }
