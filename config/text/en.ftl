@@ -524,7 +524,7 @@ lapsed = I couldn't get { $count ->
    *[other] { $count } messages
 } through to you, starting { $since }. Everything you sent is saved, and /tasks shows what's open.
 lapsed-line = · { $opening }
-gap = I couldn't hear { $platform } since { $since }, and it keeps messages for only a day. If you sent something that I haven't answered, please send it again.
+gap = I've been cut off from { $platform } since { $since }, and it keeps messages for only a day. If you sent something that I haven't answered, please send it again.
 
 ## Status
 
@@ -1031,7 +1031,7 @@ job-removed = Removed **{ $name }**.
 job-nothing-new = Nothing will be sent.
 job-found-nothing = **{ $name }** had nothing to report.
 job-failed =
-    {"**"}The job { $name } didn't run through.**
+    {"**"}The job { $name } didn't finish.**
     { $why }
 job-paused-itself =
     {"**"}I paused { $name } after { $count } failures in a row.**

@@ -132,7 +132,7 @@ command-text-kept = 쓰신 내용은 일기에 남겼어요: “{ $text }”
 help-opening = **음성을 보내시면 정리해 드려요.** 그냥 쓰신 글은 일기에 남겨요.
 help-opening-agent = **글이든 음성이든 편하게 말씀하세요.** “메모”로 시작하시면 바로 정리해 드려요.
 help-terminal = /voice 파일 · 오디오 파일을 음성 메시지로 보내기
-help-imessage = 선택지는 번호만 보내면 돼요. 지난 메시지의 선택지는 그 메시지에 답장으로 번호를 보내세요.
+help-imessage = 선택지는 번호만 보내시면 돼요. 지난 메시지의 선택지는 그 메시지에 답장으로 번호를 보내세요.
 help-closing = 버튼은 말로 하셔도 되고, 목록에는 “1번 했고 3번은 토요일”처럼 답하시면 돼요.
 
 ## Memory and brain dumps
@@ -153,7 +153,7 @@ forget-found = { $count ->
     [0] 기억과 할 일에는 “{ $text }” 내용이 없어요. 제가 보관한 메시지에서라도 지울까요? 되돌릴 수 없어요.
    *[other] 아래 { $count }개와, 제가 보관한 메시지 중 “{ $text }” 내용이 든 것을 지울까요? 되돌릴 수 없어요.
 }
-forget-more = 그 밖에 { $count }개가 더 있어요. 말을 더 넣으면 범위가 좁아져요.
+forget-more = 그 밖에 { $count }개가 더 있어요. 단어를 더 넣으시면 범위가 좁아져요.
 forget-job = 예약 작업
 forgotten = 기억과 검색 색인, 보관한 메시지에서 지웠어요. 채팅 앱에 남은 대화, 보내신 파일, 직접 만드신 백업은 제가 지울 수 없어요. 매일 하는 백업은 새로 시작해요.
 forgotten-agent =
@@ -235,8 +235,8 @@ calendar-unknown = ‘{ $name }’ 캘린더에는 넣을 수 없어요. 넣을 
 agenda-day = {"**"}{ $date }{"**"}
 agenda-empty = { $days } 일정은 없어요.
 agenda-others-empty = 나머지 캘린더에는 { $days } 일정이 없어요.
-agenda-more = { $count }개 더 있어요. 기간을 줄이면 볼 수 있어요.
-agenda-unread = 언제인지 모르겠어요: “{ $text }”. ‘금요일’이나 ‘다음 주’처럼, 1년 이내로 말해 주세요.
+agenda-more = { $count }개 더 있어요. 기간을 줄이면 보실 수 있어요.
+agenda-unread = 언제인지 모르겠어요: “{ $text }”. ‘금요일’이나 ‘다음 주’처럼, 1년 이내로 말씀해 주세요.
 free-times = { $count ->
     [0] { $minutes }분 이상 비는 시간이 없어요.
    *[other] { $minutes }분 이상 비는 시간이에요.
@@ -307,7 +307,7 @@ change-task = 할 일에서 뺐어요: { $task }
 change-tasks = 원래대로 돌려놨어요: { $titles }
 change-revised = 목록을 원래대로 돌려놨어요.
 change-job = { $name } 작업을 원래대로 돌려놨어요.
-change-agent = { $name } 에이전트를 원래대로 돌렸어요.
+change-agent = { $name } 에이전트를 원래대로 돌려놨어요.
 change-allowed = 앞으로 다시 여쭐게요: { $rule }
 change-here = 브리핑은 전에 가던 곳으로 보낼게요.
 
@@ -744,7 +744,7 @@ token-revoked = **{ $name }** 토큰을 폐기했어요.
 token-unknown = { $name } 토큰은 없어요.
 web-language = ko
 web-invitation = { $minutes }분 안에 여세요. 한 번만 로그인돼요.
-web-alone = 비서가 실행 중이 아니라서 Ctrl-C를 누를 때까지 이 명령이 화면을 열어 둬요. 채팅과 예약 작업은 돌지 않아요.
+web-alone = biseo가 실행 중이 아니라서 Ctrl-C를 누를 때까지 이 명령이 화면을 열어 둬요. 채팅과 예약 작업은 돌지 않아요.
 web-sign-in = 로그인
 web-sign-out = 로그아웃
 web-signed-out = 로그인이 필요해요. `biseo open`을 실행하면 링크가 나와요.
@@ -854,7 +854,7 @@ approval =
     { $until }까지 답이 없으면 하지 않을게요.
 allowed-once = 이번만 허용했어요, { $time }
 allowed-always = 이 폴더에서는 앞으로 묻지 않을게요: { $rule }
-denied = 거절했어요, { $time }
+denied = 거부했어요, { $time }
 answered = 답: { $words }
 question-from = **{ $who }:** { $question }
 question-several = 여러 개를 고르시려면 글로 답해 주세요.
@@ -867,7 +867,7 @@ halt-rate-limited-until = Claude는 사용 한도 때문에 { $until }까지 못
 halt-overloaded = 지금 Claude가 붐벼요. 잠시 뒤에 다시 해 보세요.
 halt-unreachable = 지금 Claude에 접속할 수 없어요.
 halt-too-long = 대화가 너무 길어졌어요. /clear 로 새로 시작해 주세요.
-halt-hung = Claude가 응답이 없어서 기다리다 멈췄어요.
+halt-hung = Claude의 응답이 없어서 기다리다 멈췄어요.
 halt-crashed = Claude Code가 갑자기 종료됐어요.
 halt-empty = Claude가 답 없이 끝났어요.
 halt-unknown-command = 그 프로젝트에는 /{ $name } 명령이 없어요.{ $count ->
@@ -918,7 +918,7 @@ run-failed =
     }
     { $why }
 delegate-needs-claude = { $name }에 맡기려면 config.toml에 `[claude]`가 있어야 해요. 말씀하신 내용은 일기에 남겼어요.
-no-such-route = { $name } 이름의 프로젝트나 에이전트는 없어요.
+no-such-route = 그런 프로젝트나 에이전트는 없어요: { $name }
 no-such-run = { $run }번 작업은 없어요.
 spawn-not-allowed = 이 에이전트는 { $name }에 일을 맡길 수 없어요.
 child-reported = 보고했어요.
@@ -996,8 +996,8 @@ job-added =
 job-needs-claude = config.toml에 `[claude]`가 있어야 실행돼요.
 job-incomplete = 작업에는 내용과 64자 이하의 이름이 필요해요.
 job-exists = { $name } 작업이 이미 있어요. 먼저 지우시거나 다른 이름을 써 주세요.
-job-bad-cron = 일정을 읽을 수 없어요: { $why }
-job-usage = 언제마다 무엇을 할지 말씀해 주세요. 예: /schedule 평일 8시 뉴스 요약
+job-bad-cron = 실행 주기를 읽을 수 없어요: { $why }
+job-usage = 얼마나 자주 무엇을 할지 말씀해 주세요. 예: /schedule 평일 8시 뉴스 요약
 job-none = 예약된 작업이 없어요. 예: /schedule 평일 8시 뉴스 요약
 job-line = **{ $name }** · { $next } · { $prompt }
 job-is-paused = 꺼짐
@@ -1104,7 +1104,7 @@ agent-needs-claude = 에이전트에는 Claude Code가 필요한데, config.toml
 agent-not-saved = 저장하지 않았어요. { $mistake }
 agent-created = **{ $name }** 에이전트를 만들었어요.
 agent-saved = **{ $name }** 에이전트를 저장했어요.
-agent-deleted = **{ $name }** 에이전트를 지웠어요. 작업 폴더는 그대로이고, /undo로 되살릴 수 있어요.
+agent-deleted = **{ $name }** 에이전트를 지웠어요. 작업 폴더는 그대로이고, /undo 로 되살릴 수 있어요.
 agent-reset = **{ $name }** 에이전트를 기본 설정으로 돌렸어요.
 agent-built-in = { $name } 에이전트는 기본 제공이라 고칠 수는 있어도 지울 수는 없어요.
 agent-stopped = { $count ->
@@ -1119,8 +1119,8 @@ agent-run = 실행 { $run } · { $when } · { $state ->
     [stopped] 중단
    *[failed] 실패
 } · ${ $dollars } · { $task }
-agent-works = **{ $name } 에이전트는 잘 돼요.** 모델: { $model }
-agent-fails = **{ $name } 에이전트가 안 돼요.** { $why }
+agent-works = **{ $name } 에이전트는 잘 작동해요.** 모델: { $model }
+agent-fails = **{ $name } 에이전트가 작동하지 않아요.** { $why }
 agent-rights =
     작업 폴더: { $workspace }
     실행 환경: { $runtime }
@@ -1146,6 +1146,6 @@ handoff-create = { $name } 에이전트는 아직 없어요. { $from } 에이전
 handoff-folder = · { $name } 에이전트가 쓰게 되는 폴더: { $folder }
 handoff-gain = · 이 대화에 더해지는 권한: { $gain }
 handed-off = 이제 **{ $name }** 에이전트가 이어서 답해요. 돌아가려면 /agent { $from }
-guest-commands = 필요한 것을 그냥 말씀해 주세요. 여기서 쓸 수 있는 명령은 /stop과 /clear뿐이에요.
+guest-commands = 필요한 것을 그냥 말씀해 주세요. 여기서 쓸 수 있는 명령은 /stop 과 /clear 뿐이에요.
 guest-cleared = 새로 시작할게요.
 guest-failed = 죄송해요, 지금은 답할 수 없어요. 나중에 다시 말씀해 주세요.

@@ -95,7 +95,7 @@ async fn an_expired_login_is_told_once_and_repeated_failures_pause_the_job() {
     Scheduled.
     [Undo]
     (Mon 10:00)
-    The job fares didn't run through.
+    The job fares didn't finish.
     Claude Code isn't logged in. Run claude on my machine and log in. Notes, tasks and reminders still work.
     [Retry]
     (Mon 11:00)
