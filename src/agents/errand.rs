@@ -1,11 +1,11 @@
 //! What a run is asked to do, and how it can end.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::claude::Failure;
+use super::claude::{self, Failure};
 use crate::chat::{Access, Grants, SessionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +62,13 @@ impl Errand {
     /// Without this grant a run gets no memory by any door.
     pub fn may_recall(&self) -> bool {
         self.grants.allows("recall") && !self.access.guest
+    }
+
+    /// The most that its children and jobs may have. What it is denied in `folder`, where it works, they are too.
+    pub fn bounds(&self, folder: &Path) -> Access {
+        let mut bounds = self.access.clone();
+        bounds.deny.extend(self.access.deny.iter().flat_map(|rule| claude::denying_from_afar(rule, folder)));
+        bounds
     }
 }
 

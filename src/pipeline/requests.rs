@@ -77,7 +77,7 @@ impl Requests<'_> {
     async fn call(self, call: Call) -> Result<Result<String, String>> {
         let (errand, now) = (&self.run.errand, self.pipeline.world.clock.now());
         let (who, address) = (Who::Run(self.run.id), self.event.caller.address.clone());
-        let bounds = Some(Box::new(errand.access.clone()));
+        let bounds = Some(Box::new(errand.bounds(self.folder)));
         let caller = Caller { who, address, grants: errand.grants.clone(), depth: errand.depth, bounds };
         tracing::info!("calls {}", shorten(&call.action, 60));
         let (key, root) = (format!("tool:{}", store::random_name()), Some(self.event.root));

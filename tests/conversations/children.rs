@@ -142,6 +142,24 @@ async fn a_leaf_cannot_spawn_and_no_child_or_job_has_more_than_its_creator() {
 }
 
 #[tokio::test]
+async fn a_child_in_another_folder_is_denied_what_its_creator_is_in_its_own() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.write(
+        "agents/main.toml",
+        "[permissions]\ntools = ['Read']\ndeny = ['Read(./.env)', 'Read(a/b/**)']",
+    );
+    let reads = [".env", "deep/.env", "a/b/c", "open"].map(|name| {
+        let file = scene.write(&format!("../home-workspaces/main/{name}"), "walrus");
+        Step::tool("Read", json!({ "file_path": file.canonicalize().unwrap() }))
+    });
+    claude.on("begin", [Step::tool("spawn", json!({ "task": "look around" })), Step::say("Begun.")]);
+    claude.on("look around", reads.into_iter().chain([Step::say("Looked.")]));
+    scene.say("begin").await;
+    let told = claude.asked("look around").await.tool_results();
+    assert_eq!(Vec::from_iter(told.iter().map(|told| told.contains("denied"))), [true, true, true, false]);
+}
+
+#[tokio::test]
 async fn a_child_that_times_out_is_reported_to_its_parent_by_biseo() {
     let Some((claude, mut scene)) = with_claude().await else { return };
     claude.on("think hard", [Step::hang()]);

@@ -25,5 +25,5 @@ pub use input::Input;
 pub use install::{Install, inherited, logged_in, project_name, sandbox_available, version};
 pub use launch::{Instructions, Launch, Session, SessionId, Tool};
 pub use process::Process;
-pub use rules::{deny_all_but, denying};
+pub use rules::{deny_all_but, denying, denying_from_afar};
 pub use servers::find_mcp_servers;

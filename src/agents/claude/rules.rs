@@ -60,6 +60,21 @@ pub fn denying(rule: &str, folder: &Path) -> Vec<String> {
     paths.iter().map(|path| format!("{tool}({path})")).collect()
 }
 
+/// A deny rule's path as it would be read in `folder`, for a run that works elsewhere. Empty if it means the same there.
+pub fn denying_from_afar(rule: &str, folder: &Path) -> Vec<String> {
+    let Some((tool, path)) = about_files(rule) else { return Vec::new() };
+    let path = path.trim_start_matches("./");
+    match path {
+        _ if path.starts_with("//") || path.starts_with("~/") => Vec::new(),
+        _ if path.starts_with('/') || path.starts_with("../") => denying(rule, folder),
+        // A bare name counts at any depth.
+        _ if !path.trim_end_matches("/**").trim_end_matches('/').contains('/') => {
+            vec![format!("{tool}({})", under(folder, &format!("**/{path}")))]
+        }
+        _ => vec![format!("{tool}({})", under(folder, path))],
+    }
+}
+
 /// The tool whose rules count for this one's, and its path.
 fn about_files(rule: &str) -> Option<(&'static str, &str)> {
     match rule.strip_suffix(')')?.split_once('(')? {
