@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
-const LARGEST_FILE: u64 = 1 << 20;
+const MOST_MEBIBYTES: u64 = 1;
 
 /// Never quotes the line, which may hold a token.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -47,12 +47,16 @@ impl fmt::Debug for Source {
 impl Source {
     /// A file that isn't there reads as an empty one. A link that leads nowhere doesn't, or an agent would lose its limits.
     pub fn read(file: &Path) -> Result<Self, Mistake> {
-        let mut text = String::new();
+        Self::read_up_to(file, MOST_MEBIBYTES)
+    }
+
+    pub fn read_up_to(file: &Path, mebibytes: u64) -> Result<Self, Mistake> {
+        let (mut text, largest) = (String::new(), mebibytes << 20);
         let read =
-            std::fs::File::open(file).and_then(|open| open.take(LARGEST_FILE + 1).read_to_string(&mut text));
+            std::fs::File::open(file).and_then(|open| open.take(largest + 1).read_to_string(&mut text));
         let problem = match read {
-            Ok(size) if size as u64 > LARGEST_FILE => {
-                "it is larger than 1 MiB. Is it the right file?".to_owned()
+            Ok(size) if size as u64 > largest => {
+                format!("it is larger than {mebibytes} MiB. Is it the right file?")
             }
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 "it isn't UTF-8. Save it as UTF-8".to_owned()

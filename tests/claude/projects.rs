@@ -92,3 +92,20 @@ async fn only_the_projects_hooks_and_the_named_servers_run() {
     assert_eq!(names(), ["local", "maps", "project-hook", "project-notes"]);
     assert!(rig.mock.last_request().text().contains("Always rhyme."));
 }
+
+#[test]
+fn servers_are_found_in_files_as_they_are_really_saved_up_to_a_limit() {
+    let folder = tempfile::tempdir().unwrap();
+    let (project, user) = (folder.path().join(".mcp.json"), folder.path().join(".claude.json"));
+    let find = || find_mcp_servers(&["db", "maps"].map(String::from), folder.path(), folder.path());
+    write(&project, "\u{feff}{\"mcpServers\": {\"db\": {\"command\": \"db\"}}}\r\n");
+    // The CLI cuts what it keeps here wherever a limit falls, even inside an emoji.
+    let history = format!(r#"{{"/old": {{"history": ["{}\ud83d"]}}}}"#, "x".repeat(2 << 20));
+    write(&user, format!(r#"{{"projects": {history}, "mcpServers": {{"maps": {{"command": "maps"}}}}}}"#));
+    assert_eq!(json!(find().unwrap()), json!({ "db": { "command": "db" }, "maps": { "command": "maps" } }));
+    for (file, mebibytes) in [(user, 256), (project, 1)] {
+        std::fs::File::create(&file).unwrap().set_len((mebibytes << 20) + 1).unwrap();
+        let said = format!("{}: it is larger than {mebibytes} MiB. Is it the right file?", file.display());
+        assert_eq!(find().unwrap_err().to_string(), said);
+    }
+}
