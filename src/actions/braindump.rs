@@ -5,6 +5,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::conversation::has_no_words;
 use super::listing::schema_of;
 use super::{Action, Context, Door, filing};
 use crate::agents::{self, runs};
@@ -33,6 +34,12 @@ impl Action for BrainDump {
 
     fn run(mut self, cx: &mut Context<'_>) -> Result<Outcome> {
         match cx.calling_run()? {
+            Some(run) if self.text.is_empty() && has_no_words(cx, &run.errand) => {
+                return Ok(
+                    cx.bad_arguments(Self::NAME, "`text` is empty, and the owner wrote nothing to sort")
+                );
+            }
+            None if self.text.trim().is_empty() => return Ok(cx.bad_arguments(Self::NAME, "`text` is empty")),
             // The pipeline has kept a chat's message already.
             Some(run) if self.text.is_empty() => {
                 self.text = run.errand.prompt;

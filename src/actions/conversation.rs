@@ -9,7 +9,7 @@ use super::company::agent_here;
 use super::{Action, Context, Door, retryable};
 use crate::agents::runs::{self, Exchange, Run};
 use crate::agents::sessions::{self, Handed, Session};
-use crate::agents::{Halt, Kind};
+use crate::agents::{Errand, Halt, Kind};
 use crate::chat::{Address, Button, Call, Event, EventId, Outcome, Platform, Reply, ReplyId, RunId};
 use crate::config::shorten;
 use crate::memory::{Entry, Origin, Page, Write, secrets};
@@ -64,6 +64,13 @@ pub(super) fn take_turn(
         errand.prompt = say!(cx.wording, "prompt-files-only");
     }
     cx.wait_for(session.id, &errand, Answered { run: RunId(0) }.call())
+}
+
+/// Whether its prompt is biseo's stand-in, for a forward or a file that came alone.
+pub(super) fn has_no_words(cx: &Context<'_>, errand: &Errand) -> bool {
+    ["prompt-forwarded", "prompt-files-only"]
+        .iter()
+        .any(|stand_in| errand.prompt == say!(cx.wording, stand_in))
 }
 
 pub(super) fn chat_session(cx: &Context<'_>) -> Result<Session> {

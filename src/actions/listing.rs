@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::trip::{self, Trip};
 use super::{ACTIONS, Context, World};
@@ -71,6 +71,10 @@ impl Context<'_> {
             matches!(self.caller.who, Who::Token(_)).then(|| serde_json::json!({ "missing_scope": scope }));
         Outcome::Failed(reply)
     }
+
+    pub(super) fn bad_arguments(&self, action: &str, why: &str) -> Outcome {
+        Outcome::failed(say!(self.wording, "bad-arguments", action = action, why = why))
+    }
 }
 
 pub fn invoke(cx: &mut Context<'_>, door: Door, call: &Call) -> Result<Outcome> {
@@ -82,6 +86,11 @@ pub fn invoke(cx: &mut Context<'_>, door: Door, call: &Call) -> Result<Outcome> 
         return Ok(cx.not_granted(listing.part_of.unwrap_or(listing.name)));
     }
     cx.receipt.actions.push(call.action.clone());
+    if matches!(door, Door::Tool | Door::Http)
+        && let Some(why) = listing.misfit(&call.args)
+    {
+        return Ok(cx.bad_arguments(listing.name, &why));
+    }
     (listing.run)(cx, &call.args)
 }
 
@@ -105,9 +114,7 @@ type Run = fn(&mut Context<'_>, &Value) -> Result<Outcome>;
 pub(super) const fn list<A: Action>() -> Listing {
     let run = |cx: &mut Context<'_>, args: &Value| match A::deserialize(args) {
         Ok(action) => action.run(cx),
-        Err(error) => {
-            Ok(Outcome::failed(say!(cx.wording, "bad-arguments", action = A::NAME, why = error.to_string())))
-        }
+        Err(error) => Ok(cx.bad_arguments(A::NAME, &error.to_string())),
     };
     Listing::new(A::NAME, A::DOORS, run)
 }
@@ -156,6 +163,20 @@ impl Listing {
 
     pub const fn needs_calendar(self) -> Self {
         Self { needs_calendar: true, ..self }
+    }
+
+    /// Serde drops a field that it doesn't know, and takes one that the schema keeps for biseo's own use.
+    fn misfit(&self, args: &Value) -> Option<String> {
+        let schema = self.schema?();
+        let known: Vec<&str> =
+            schema["properties"].as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+        if let Some(unknown) = args.as_object()?.keys().find(|name| !known.contains(&name.as_str())) {
+            let expected = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            return Some(format!("unknown field `{unknown}`, expected: {expected}"));
+        }
+        let mut required = schema["required"].as_array()?.iter().filter_map(Value::as_str);
+        let blank = required.find(|name| args[name].as_str().is_some_and(|text| text.trim().is_empty()))?;
+        Some(format!("`{blank}` is empty"))
     }
 
     pub fn is_tool(&self) -> bool {

@@ -186,7 +186,11 @@ impl Action for ChangeTask {
             (_, Some(reading)) => Change::To(reading.due),
             (_, None) => return Ok(Outcome::failed(say!(cx.wording, "time-unread", text = &self.to))),
         };
-        ChangeTasks::one(self.id, change).run(cx)
+        Ok(match ChangeTasks::one(self.id, change).run(cx)? {
+            // With no Undo, it has changed nothing.
+            Outcome::Done(reply) if reply.buttons.is_empty() => Outcome::Failed(reply),
+            outcome => outcome,
+        })
     }
 }
 

@@ -113,6 +113,7 @@ impl Action for RunRoutine {
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct SetRoutine {
     /// "brief weekdays 8am", "wrap-up off", "nudges on", "weather off".
+    #[serde(default)]
     text: String,
 }
 

@@ -352,3 +352,24 @@ async fn twelve_idle_days_with_routines_and_commands_call_no_model() {
     }
     assert!(scene.phone.shown().len() > 24 && claude.requests().is_empty());
 }
+
+#[tokio::test]
+async fn a_tool_call_that_would_lose_an_argument_or_change_nothing_fails() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    let calls = [
+        ("add_task", json!({ "text": "pay rent", "due": "Friday" })),
+        ("remember", json!({ "text": " " })),
+        ("braindump", json!({})),
+        ("change_task", json!({ "id": 7, "to": "done" })),
+    ];
+    claude.on("", calls.map(|(tool, args)| Step::tool(tool, args)).into_iter().chain([Step::say("Tried.")]));
+    assert_eq!(scene.send(Draft { forwarded: true, ..Draft::text("buy milk, call Orla") }).await, "Tried.");
+    let request = claude.last_request();
+    assert!(request.blocks("tool_result").iter().all(|result| result["is_error"] == true));
+    assert_snapshot!(request.tool_results().join("\n"), @r"
+    The arguments for add_task don't fit: unknown field `due`, expected: text
+    The arguments for remember don't fit: `text` is empty
+    The arguments for braindump don't fit: `text` is empty, and the owner wrote nothing to sort
+    That task is no longer there.
+    ");
+}

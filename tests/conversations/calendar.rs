@@ -120,8 +120,9 @@ async fn a_change_that_notifies_someone_waits_for_the_owner() {
     let (google, mut scene) = at_work(Setup::default().korean(), &claude.config()).await;
     google.add("면담", "12 14:00-15:00", FakeGoogle::with("하람"));
     let id = id_of(&scene, "면담").await;
-    let later = Step::tool("move_event", json!({ "id": id, "to": "14:30", "agreed": true }));
-    claude.on("30분 미뤄줘", [Step::tool("agenda", json!({})), later, Step::say("면담은 2시예요.")]);
+    let agreed = Step::tool("move_event", json!({ "id": id, "to": "14:30", "agreed": true }));
+    let later = Step::tool("move_event", json!({ "id": id, "to": "14:30" }));
+    claude.on("30분 미뤄줘", [Step::tool("agenda", json!({})), agreed, later, Step::say("면담은 2시예요.")]);
     claude.on("취소해줘", [Step::tool("cancel_event", json!({ "id": id })), Step::say("확인해 주세요.")]);
 
     scene.say("면담은 30분 미뤄줘").await;

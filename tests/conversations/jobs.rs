@@ -193,7 +193,10 @@ async fn an_agent_that_may_list_jobs_can_neither_add_nor_remove_one() {
     claude.on("tidy up", [order("remove check-the-fares"), order("every day at 9am sing"), Step::say("No.")]);
     scene.say("tidy up").await;
     let results = claude.last_request().tool_results();
-    assert!(results[0].contains("use manage_job") && results[1].contains("use schedule"), "{results:?}");
+    assert!(
+        results.len() == 2 && results.iter().all(|told| told.contains("unknown field `text`")),
+        "{results:?}"
+    );
     assert_eq!(
         (scene.count("prompt_jobs"), scene.count("prompt_jobs WHERE name = 'check-the-fares'")),
         (1, 1)
