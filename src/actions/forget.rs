@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::meta::NeverMind;
+use super::sync::SEEN;
 use super::undo::Step;
 use super::{Action, Context, Door, Recall, jobs};
 use crate::agents::questions::Verdict;
@@ -146,6 +147,12 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     blank::<serde_json::Value>(db, "dumps", "items", |_, key, text| {
         matches!(key, "title" | "said" | "person") && words.are_in(text)
     })?;
+    blank::<serde_json::Value>(db, "calendar_events", "event", |_, key, text| {
+        matches!(key, "title" | "location" | "others") && words.are_in(text)
+    })?;
+    blank::<serde_json::Value>(db, "things_links", "link", |_, key, text| {
+        key == "Title" && words.are_in(text)
+    })?;
     // The answer to "what is my locker code?" need not hold either word.
     let answers = |table: &str| -> Result<HashSet<i64>> {
         let sql = format!("SELECT id FROM {table} WHERE event IN (SELECT value FROM json_each(?))");
@@ -176,9 +183,11 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
         let found = holding(db, words, &format!("SELECT rowid, {column} FROM {table}"))?;
         delete(table, found.into_iter().map(|(id, _)| id).collect())?;
     }
-    let sections =
-        format!("SELECT name, value ->> 1 FROM state WHERE name GLOB '{}'", jobs::section_name("*"));
-    for (name, _) in holding::<String>(db, words, &sections)? {
+    let states = format!(
+        "SELECT name, atom FROM state, json_tree(state.value) WHERE (name GLOB '{}' OR name = '{SEEN}') AND type = 'text'",
+        jobs::section_name("*")
+    );
+    for (name, _) in holding::<String>(db, words, &states)? {
         change(db, "DELETE FROM state WHERE name = ?", [name])?;
     }
     Ok(())

@@ -13,7 +13,7 @@ use crate::say;
 use crate::store::state;
 use crate::tasks::{self, Task};
 
-const SEEN: &str = "routines.seen";
+pub(super) const SEEN: &str = "routines.seen";
 
 /// The day as the owner was last shown it.
 #[derive(Default, Serialize, Deserialize)]

@@ -6,8 +6,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::agent::with_claude;
 use crate::support::claude::{MockClaude, Step};
+use crate::support::google::FakeGoogle;
 use crate::support::phone::Draft;
 use crate::support::scene::{BOTH, Scene, Setup};
+use crate::support::things::FakeThings;
 
 fn forward(text: &str) -> Draft {
     Draft { forwarded: true, ..Draft::text(text) }
@@ -252,6 +254,25 @@ async fn an_agent_reads_and_curates_but_only_the_owner_forgets() {
     Erased from memory, the search index and my stored messages. I can't reach this chat's own history, files that you sent, or backups that you made. My daily backups start afresh.
     Nor can I reach Claude's transcripts. /clear starts a conversation that hasn't seen it.
     ");
+}
+
+#[tokio::test]
+async fn forgetting_reaches_what_biseo_keeps_of_things_and_of_a_calendar() {
+    let (things, google) = (FakeThings::empty(), FakeGoogle::start().await);
+    let mut scene = Setup::default().with_config(things.config() + &google.config("Work")).on(BOTH[0]).await;
+    google.log_in(scene.home.root());
+    google.add("Zanzibar review", "12 15:00-15:45", json!({ "location": "Zanzibar Cafe" }));
+    things.add("Pay", "title = 'Pay Zanzibar'");
+    scene.say("/task call Zanzibar").await;
+    things.settle(&mut scene).await;
+    assert!(scene.say("/brief").await.contains("Zanzibar review"));
+    scene.say("/forget zanzibar").await;
+    scene.press("Forget it for good").await;
+    assert_eq!(files_holding(&scene, "zanzibar"), [""; 0]);
+    things.settle(&mut scene).await;
+    assert_eq!(files_holding(&scene, "zanzibar"), [""; 0]);
+    assert_eq!(things.shown(), "[-] Pay Zanzibar · Inbox\n[-] call Zanzibar · Inbox");
+    assert!(scene.say("/agenda").await.contains("Zanzibar review"), "the calendar itself is left alone");
 }
 
 #[tokio::test]

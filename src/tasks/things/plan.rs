@@ -126,6 +126,11 @@ impl Planner<'_> {
         link.todo = Some(id);
         let was_open = link.fields[2].there == Field::State(State::Open);
         self.pull(&mut link, &mut task, todo);
+        if task.is_none() {
+            // It may have been forgotten, and cancelling it takes no title.
+            let none = Field::Title(String::new());
+            link.fields[0] = Agreed { here: none.clone(), there: none, sent: None };
+        }
 
         let todo = todo.filter(|todo| !todo.trashed);
         let wanted = match (&task, todo) {
