@@ -16,7 +16,8 @@ const LOOK_AHEAD: usize = 12;
 pub struct Clause {
     pub words: Range<usize>,
     pub kind: Option<Kind>,
-    cut: Cut,
+    /// What parts it from the one before.
+    pub cut: Cut,
 }
 
 pub fn clauses(words: &[Word]) -> Vec<Clause> {
@@ -54,6 +55,10 @@ fn join(words: &[Word], first: &Clause, second: &Clause) -> Option<Clause> {
     let both = |kind| Some(Clause { words: range.clone(), kind, cut: first.cut });
     let (a, b) = (core(&words[first.words.clone()]), core(&words[second.words.clone()]));
     let kinds = (first.kind, second.kind);
+    // A closing "That's it." is no part of the item before.
+    if b.is_empty() && second.cut >= Cut::Sentence {
+        return None;
+    }
     let (Some(end), Some(start)) = (a.last(), b.first()) else { return both(first.kind.or(second.kind)) };
     let only_time = |words: &[Word]| words.iter().all(|word| word.timed);
     let only_opens = [TaskFrame, Task, IdeaLabel, Idea, DecisionFrame, Decision]

@@ -17,7 +17,7 @@ pub enum Cut {
 }
 
 /// Cues of several words that a cut must not break.
-const WHOLE: [Cue; 9] = [TaskFrame, Task, Idea, Decision, DecisionFrame, Hearsay, Must, Veto, Human];
+const WHOLE: [Cue; 10] = [Lead, TaskFrame, Task, Idea, Decision, DecisionFrame, Hearsay, Must, Veto, Human];
 
 /// Whether the clause so far ends before the words ahead.
 pub fn cut(clause: &[Word], ahead: &[Word]) -> Option<Cut> {
@@ -91,12 +91,13 @@ fn english(clause: &[Word], last: &Word, ahead: &[Word]) -> bool {
     let before_last = |cue| clause.iter().nth_back(1).is_some_and(|word| word.is(cue));
     let expects_more =
         before_last(Telling) || last.ends(TaskFrame) || (last.ends(Idea) && !last.ends(Praise));
+    let only_time = core(clause).iter().all(|word| word.timed);
     let wants_object = last.ends(Contact) || last.ends(Command);
     let framed = [TaskFrame, DecisionFrame, Decision, Idea].into_iter().any(|cue| next.starts(cue));
     let length = core(clause).len();
     if last.ends(Verdict) {
         true
-    } else if (last.ends(Dangling) && !by_and) || last.is(Lead) || (expects_more && !linked) {
+    } else if (last.ends(Dangling) && !by_and) || last.is(Lead) || ((expects_more || only_time) && !linked) {
         false
     } else if (framed && (linked || next.starts(Fresh))) || next.starts(Opener) || ahead[0].starts(Opener) {
         true

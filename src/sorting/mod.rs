@@ -13,13 +13,14 @@ mod tests;
 mod title;
 mod word;
 
-use chrono::DateTime;
+use chrono::{DateTime, NaiveDate};
 use chrono_tz::Tz;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::when::{self, Due, Reading};
 use cues::Cue;
+use cuts::Cut;
 pub use people::bare_name;
 use word::Word;
 
@@ -61,7 +62,7 @@ pub fn sort(text: &str, now: DateTime<Tz>) -> Vec<Item> {
         }
         let is_open_box = marker.contains("[ ]");
         let fallback = label.map(|(kind, _)| kind).or(heading);
-        let mut from = 0;
+        let (mut from, mut day) = (0, None);
         waiting += marker;
         for clause in clauses::clauses(&words) {
             let to = words.get(clause.words.end).map_or(body.len(), |next| next.at);
@@ -69,14 +70,16 @@ pub fn sort(text: &str, now: DateTime<Tz>) -> Vec<Item> {
             from = to;
             let kind = heading.or(is_open_box.then_some(Kind::Task)).or(clause.kind).or(fallback);
             let kind = kind.filter(|_| !marker.contains(['x', 'X'])).unwrap_or(Kind::Note);
+            day = day.filter(|_| clause.cut < Cut::Sentence);
             let clause = &words[clause.words];
-            if let Some(mut item) = item(kind, clause, waiting.trim(), now) {
+            if let Some(mut item) = item(kind, clause, waiting.trim(), now, day) {
                 if kind == Kind::Task && item.person.is_none() && word::any(clause, Cue::HimOrHer) {
                     item.person = items.last().and_then(|last| last.person.clone());
                 }
                 items.push(item);
                 waiting.clear();
             }
+            day = when::day_in_force(&title::content(clause), now, day).filter(|_| kind == Kind::Task);
         }
         waiting += &body[from..];
         if !waiting.is_empty() && !waiting.ends_with(' ') {
@@ -105,8 +108,8 @@ fn plain(kind: Kind, title: &str, said: &str) -> Item {
     Item { kind, title: title.to_owned(), said: said.to_owned(), due: None, repeat: None, person: None }
 }
 
-/// None if the clause is only filler.
-fn item(kind: Kind, clause: &[Word], said: &str, now: DateTime<Tz>) -> Option<Item> {
+/// None if the clause is only filler. An hour with no day is on `day`, if its sentence has set one.
+fn item(kind: Kind, clause: &[Word], said: &str, now: DateTime<Tz>, day: Option<NaiveDate>) -> Option<Item> {
     let content = Some(title::content(clause)).filter(|content| !content.is_empty())?;
     let person = match kind {
         Kind::Task => people::involved(clause),
@@ -120,7 +123,7 @@ fn item(kind: Kind, clause: &[Word], said: &str, now: DateTime<Tz>) -> Option<It
     let is_ahead = |reading: &Reading| {
         reading.due.date(now.timezone()) >= when::owner_day(now) && !reading.rest.is_empty()
     };
-    let reading = (kind == Kind::Task).then(|| when::read(&content, now)).flatten().filter(is_ahead);
+    let reading = (kind == Kind::Task).then(|| when::read_on(&content, now, day)).flatten().filter(is_ahead);
     let title = title::title(kind, reading.as_ref().map_or(&content, |reading| &reading.rest));
     let (due, repeat) = reading.map_or((None, None), |reading| (Some(reading.due), reading.repeat));
     Some(Item { due, repeat, person, ..plain(kind, &title, said) })

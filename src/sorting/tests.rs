@@ -89,6 +89,43 @@ fn korean_verbs_become_nouns_only_when_their_stem_is_certain() {
 }
 
 #[test]
+fn a_day_that_opens_a_sentence_holds_for_its_later_hours() {
+    sorts(
+        "Tomorrow I have to wash the car and then pick up the kids at 4. Call the bank at 3.",
+        &[
+            "Task: Wash the car · 04-13",
+            "Task: Pick up the kids · 04-13 · 16:00",
+            "Task: Call the bank · 04-12 · 15:00",
+        ],
+    );
+    sorts(
+        "내일 세탁소 들르고 저녁 7시에 치과 가야 돼",
+        &["Task: 세탁소 들르기 · 04-13", "Task: 치과 가기 · 04-13 · 19:00"],
+    );
+    sorts(
+        "내일까지 견적서 보내고 3시에 치과 가야 돼",
+        &["Task: 견적서 보내기 · 04-13", "Task: 치과 가기 · 04-12 · 15:00"],
+    );
+}
+
+#[test]
+fn a_time_that_opens_an_item_is_not_given_to_the_one_before() {
+    sorts("Call the bank. On Friday buy milk.", &["Task: Call the bank", "Task: Buy milk · 04-16"]);
+    sorts(
+        "return the books by Saturday and also every Monday take out the bins",
+        &["Task: Return the books · 04-17", "Task: Take out the bins · 04-19 · 09:00 · 0 9 * * 1"],
+    );
+}
+
+#[test]
+fn filler_makes_no_item_and_a_word_that_sounds_like_it_is_kept() {
+    sorts("Buy stamps. That's it.", &["Task: Buy stamps"]);
+    sorts("음료수 사기 또 뭐 있지 아 토너 주문", &["Task: 음료수 사기", "Task: 토너 주문"]);
+    sorts("mm, buy 5 mm screws", &["Task: Buy 5 mm screws"]);
+    sorts("엄 대리한테 견적 물어봐야 돼", &["Task: 엄 대리한테 견적 물어보기 · 엄 대리"]);
+}
+
+#[test]
 fn a_negation_is_never_dropped() {
     sorts("I don't need to call the bank", &["Note: I don't need to call the bank"]);
     sorts("I don't think I need to go", &["Note: I don't think I need to go"]);

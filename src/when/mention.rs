@@ -7,8 +7,8 @@ use serde::Deserialize;
 use super::lexicon::WORDS as W;
 use super::number::{is_english, number, ordinal};
 use super::piece::{Trust, is_closed, piece};
-use super::said::Said;
-use super::words::{ends_word, skip_space, word_starts};
+use super::said::{Said, Unit};
+use super::words::{Words, ends_word, skip_space, word_starts};
 
 /// What the words around a time make of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -27,6 +27,8 @@ pub enum Role {
     Aside,
     /// "Not Friday".
     Denied,
+    /// "On Christmas": a day whose date is not known.
+    Undated,
     /// "Every other Monday": about time, but beyond reading.
     Unclear,
 }
@@ -62,12 +64,15 @@ pub fn mentions(text: &str) -> Vec<Mention> {
             gap == Some(true) || (gap.is_some() && last.is_some_and(|last| last.role == Role::Denied));
         // "3pm, no, 4" changes something, but what?
         let loose_number = || number(here).filter(|(_, rest)| corrects && ends_word(rest) && is_closed(rest));
-        let next = (W.unclear.take(here).map(|rest| unclear(text, start, rest)))
+        let other_zone = || W.place_time.take(W.places.take(here)?);
+        let next = (W.unclear.take(here).or_else(other_zone).map(|rest| unclear(text, start, rest)))
             .or_else(|| mention(text, start))
+            .or_else(|| undated(text, start))
             .or_else(|| loose_number().map(|(_, rest)| unclear(text, start, rest)));
         let Some(mut next) = next else { continue };
         done = next.span.end;
-        if next.sure && W.unclear_after.take_word(&text[done..]).is_some() {
+        let overrules = |last: &Mention| gap.is_none() && overrules(text, last, start);
+        if next.sure && (is_qualified(next.said, &text[done..]) || last.is_some_and(overrules)) {
             next.role = Role::Unclear;
         }
         match found.last_mut() {
@@ -86,6 +91,38 @@ pub fn mentions(text: &str) -> Vec<Mention> {
 
 fn unclear(text: &str, start: usize, rest: &str) -> Mention {
     Mention { span: start..text.len() - rest.len(), said: Said::default(), role: Role::Unclear, sure: true }
+}
+
+/// A holiday or the like, where it says when: not in "buy Christmas presents".
+fn undated(text: &str, start: usize) -> Option<Mention> {
+    let here = &text[start..];
+    let lead = W.leads.take(here).filter(|(role, _)| matches!(role, Role::When | Role::Deadline));
+    let end = W.undated.take(lead.map_or(here, |(_, rest)| rest))?;
+    let (_, _, after) = tail(end)?;
+    let framed = lead.is_some() || after.len() < end.len() || after.is_empty();
+    (framed || piece(after, Said::default()).is_some()).then(|| Mention {
+        role: Role::Undated,
+        sure: false,
+        ..unclear(text, start, after)
+    })
+}
+
+/// Whether the words straight after a time make it another one: "다음 달 중순에", "the Monday after Easter".
+fn is_qualified(said: Said, after: &str) -> bool {
+    let has_hours = || W.between.take(after).and_then(number).is_some();
+    let follows = |words: &Words| words.take(after).and_then(tail).is_some();
+    let is_one_day =
+        said.day.is_some() || said.weekdays.is_some() || said.offset.is_some_and(|by| by.1 <= Unit::Day);
+    follows(&W.unclear_after)
+        || (!is_one_day && follows(&W.unclear_parts))
+        || (said.weekdays.is_some() && W.before.take(after).is_some_and(|rest| W.undated.starts(rest)))
+        || (said.every.is_some_and(|(_, unit)| unit < Unit::Day) && has_hours())
+}
+
+/// In "by Friday to Sam, no wait, Thursday", the deadline would outrank the time at `start`, which takes it back.
+fn overrules(text: &str, last: &Mention, start: usize) -> bool {
+    let gap = &text[last.span.end..start];
+    last.role == Role::Deadline && word_starts(gap).any(|at| correction(&gap[at..]) == Some(true))
 }
 
 /// "3-4pm" and "3 or 4pm" name no one hour, so they stay in the text.
@@ -121,7 +158,13 @@ fn mention(text: &str, start: usize) -> Option<Mention> {
     let (mut said, mut weight, mut best) = (Said::default(), 0, None);
     for count in 0..MOST_PIECES {
         let found = if count == 0 { piece(rest, said) } else { next_piece(rest, said) };
-        let Some((next, trust, end)) = found else { break };
+        let Some((next, trust, end)) = found else {
+            // In "내일이나 모레" the first is no phrase, and the second must not stand alone.
+            let linked =
+                W.either.take(rest).filter(|_| !ends_word(rest) && (weight > 1 || said.day.is_some()));
+            let other = linked.and_then(|rest| piece(rest, Said::default()));
+            return other.map(|(_, _, end)| unclear(text, start, end)).or(best);
+        };
         if trust == Trust::Unclear {
             return if tail(end).is_some() { Some(unclear(text, start, end)) } else { best };
         }

@@ -89,16 +89,34 @@ pub fn instant(local: NaiveDateTime, zone: Tz) -> DateTime<Utc> {
 
 /// When the thing in a sentence is due.
 pub fn read(text: &str, now: DateTime<Tz>) -> Option<Reading> {
+    read_on(text, now, None)
+}
+
+/// Likewise, but a time with no day is on `day`.
+pub(crate) fn read_on(text: &str, now: DateTime<Tz>, day: Option<NaiveDate>) -> Option<Reading> {
     let text = single_spaced(text);
     let lower = text.to_ascii_lowercase();
-    let chosen = choose(understood(&lower)?, owner_day(now))?;
+    let found = understood(&lower).filter(|found| !found.windows(2).any(|pair| is_range(&lower, pair)))?;
+    let chosen = choose(found.clone(), owner_day(now))?;
     let mut said = chosen.iter().try_fold(Said::default(), |all, mention| all.and(mention.said))?;
+    // Nothing is due "three days ago": "생일 3일 전에" is counted from the birthday.
+    if said.offset.is_some() && said.lean == Some(-1) {
+        return None;
+    }
+    if let Some(day) = day.filter(|_| !said.names_day() && said.every.is_none()) {
+        said.offset = Some(((day - owner_day(now)).num_days().try_into().ok()?, Unit::Day));
+    }
     if said.weekdays == Some(WORKDAYS) && said.shift.is_none() {
         // "평일 8시" repeats; "평일에 은행 가기" names no day.
         said.every = Some(said.every.or(said.clock.map(|_| (1, Unit::Week)))?);
     }
     let hints = [(&WORDS.morning_hints, Part::Morning), (&WORDS.evening_hints, Part::Evening)];
-    let hint = hints.into_iter().find(|(words, _)| words.within(&lower)).map(|(_, part)| part);
+    // In "내일 아침 회의 자료 오늘 5시까지" the morning belongs to another day.
+    let other_days = found
+        .iter()
+        .filter(|it| it.sure && it.said.names_day() && chosen.iter().all(|own| own.span != it.span));
+    let about_it = without(&lower, other_days.map(|mention| mention.span.clone()));
+    let hint = hints.into_iter().find(|(words, _)| words.within(&about_it)).map(|(_, part)| part);
     let (due, repeat) = match said.every {
         Some(_) => calendar::repeating(said, hint, now).map(|(due, cron)| (due, Some(cron)))?,
         None => (calendar::once(said, hint, now)?, None),
@@ -111,6 +129,16 @@ pub fn read(text: &str, now: DateTime<Tz>) -> Option<Reading> {
     };
     let rest = without(&text, chosen.iter().filter(removable).map(|mention| mention.span.clone()));
     Some(Reading { due, repeat, rest })
+}
+
+/// The day that a sentence is about after one more clause. "Tomorrow I have to …" sets it for the clauses that follow,
+/// and any other day ends that.
+pub(crate) fn day_in_force(clause: &str, now: DateTime<Tz>, so_far: Option<NaiveDate>) -> Option<NaiveDate> {
+    let (today, found) = (owner_day(now), mentions(&single_spaced(clause).to_ascii_lowercase()));
+    let Some(named) = found.iter().find(|it| it.sure && it.said.names_day()) else { return so_far };
+    let (first, last) = calendar::days(named.said, today, false)?;
+    let sets_it = named.span.start == 0 && named.role == Role::When && named.said.every.is_none();
+    (sets_it && first == last && first > today).then_some(first)
 }
 
 /// Where the time phrases of [`single_spaced`] text lie, in order, so that nobody cuts through one.
@@ -126,6 +154,15 @@ fn understood(lower: &str) -> Option<Vec<Mention>> {
     Some(mentions(lower)).filter(|found| found.iter().all(|mention| mention.role != Role::Unclear))
 }
 
+/// "Monday to Friday": two days, of which neither is the due one.
+fn is_range(lower: &str, pair: &[Mention]) -> bool {
+    let [first, last] = pair else { return false };
+    let link = WORDS.up_to.take(&lower[first.span.end..]);
+    pair.iter().all(|it| it.sure && it.said.names_day())
+        && last.role != Role::Aside
+        && link.is_some_and(|rest| lower.len() - rest.len() + 1 >= last.span.start)
+}
+
 /// The mentions that say when, out of all in a sentence. None if there are none, or if they disagree.
 fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
     let repeats = found.iter().any(|mention| mention.sure && mention.said.every.is_some());
@@ -133,13 +170,16 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
         return None;
     }
     // With "18일" left unread, "3시" would land on the wrong day.
-    let doubts_day = found
-        .iter()
-        .any(|mention| !mention.sure && (mention.said.day.is_some() || mention.said.offset.is_some()));
+    let doubts_day = found.iter().any(|Mention { said, role, sure, .. }| {
+        *role == Role::Undated || (!sure && (said.day.is_some() || said.offset.is_some()))
+    });
     found.retain(|Mention { said, role, sure, .. }| {
         let only_year = *said
             == Said { year: said.year, shift: said.shift.filter(|by| by.1 == Unit::Year), ..Said::default() };
-        *sure && !only_year && said.recent.is_none() && !matches!(role, Role::Aside | Role::Denied)
+        *sure
+            && !only_year
+            && said.recent.is_none()
+            && !matches!(role, Role::Aside | Role::Denied | Role::Undated)
     });
     // "Flights for May" are not booked in May.
     let one_day = |said| calendar::days(said, today, false).is_none_or(|(first, last)| first == last);
@@ -151,14 +191,14 @@ fn choose(mut found: Vec<Mention>, today: NaiveDate) -> Option<Vec<Mention>> {
     }
     let (dated, mut chosen): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|mention| mention.said.names_day());
-    let is_range = dated.len() > 1 && dated.iter().any(|mention| mention.role == Role::Start);
+    let has_start = dated.len() > 1 && dated.iter().any(|mention| mention.role == Role::Start);
     if repeats {
         dated
             .iter()
             .all(|mention| mention.role != Role::Deadline || mention.said.every.is_some())
             .then_some(())?;
         chosen.extend(dated);
-    } else if is_range || (doubts_day && dated.is_empty()) {
+    } else if has_start || (doubts_day && dated.is_empty()) {
         return None;
     } else if !dated.is_empty() {
         let mut dated = dated

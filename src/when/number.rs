@@ -56,15 +56,17 @@ pub fn ordinal(text: &str) -> Read<'_, i32> {
     W.ordinals.take(skip_hyphen(rest)).map(|(ones, rest)| (tens + ones, rest))
 }
 
-/// "90 minutes", "an hour and a half", "1시간 30분" or "이틀". Anything under a day comes back in seconds.
+/// "90 minutes", "an hour and a half", "1년 6개월" or "이틀". Anything under a day comes back in seconds.
 pub fn length(text: &str) -> Read<'_, (i32, Unit)> {
     let (first, rest) = simple_length(text)?;
-    match (first, simple_length(W.and.skip(rest))) {
-        ((long, Unit::Second), Some(((short, Unit::Second), rest))) if short < long => {
-            Some(((long + short, Unit::Second), rest))
-        }
-        _ => Some((first, rest)),
-    }
+    let Some(((short, unit), after)) = simple_length(W.and.skip(rest)) else { return Some((first, rest)) };
+    let long = match (first, unit) {
+        ((seconds, Unit::Second), Unit::Second) => seconds,
+        ((weeks, Unit::Week), Unit::Day) => weeks * 7,
+        ((years, Unit::Year), Unit::Month) => years * 12,
+        _ => 0,
+    };
+    Some(if short < long { ((long + short, unit), after) } else { (first, rest) })
 }
 
 fn simple_length(text: &str) -> Read<'_, (i32, Unit)> {

@@ -3,7 +3,7 @@
 use super::lexicon::WORDS as W;
 use super::number::{Read, counted, digits, is_english, length, number, ordinal};
 use super::said::{Clock, Part, Said, Unit, WEEKEND, WORKDAYS};
-use super::words::{ends_word, skip_space};
+use super::words::{Words, ends_word, skip_space};
 
 /// How far a piece can be believed on its own.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,9 +41,19 @@ fn trust_word(text: &str) -> Trust {
 
 fn weekdays(text: &str) -> Read<'_, u8> {
     let single = W.weekdays.take(text).map(|(day, rest)| (1 << day, rest));
-    single
+    (weekday_run(text, &W.dash).or(single))
         .or_else(|| Some((WEEKEND, W.weekend.take(text)?)))
         .or_else(|| Some((WORKDAYS, W.workdays.take(text)?)))
+}
+
+/// "Mon-Fri", "월~금".
+fn weekday_run<'a>(text: &'a str, link: &Words) -> Read<'a, u8> {
+    [&W.weekdays, &W.weekday_letters].into_iter().find_map(|names| {
+        let (first, rest) = names.take(text)?;
+        let (last, rest) = names.take(link.take(rest)?)?;
+        let days = (first..=first + (last - first).rem_euclid(7)).fold(0, |days, day| days | 1 << (day % 7));
+        Some((days, rest))
+    })
 }
 
 /// 화 in "4/13(화)" or "매주 월수금". Alone, 일 is work.
@@ -66,7 +76,7 @@ fn named(text: &str) -> Piece<'_> {
         }
     }
     if let Some((days, rest)) = weekdays(text) {
-        let trust = if days.count_ones() > 1 && (is_english(text) || days == WORKDAYS) {
+        let trust = if days.count_ones() > 1 && (is_english(text) || days != WEEKEND) {
             Weak
         } else {
             trust_word(text)
@@ -99,8 +109,15 @@ fn relative(text: &str) -> Piece<'_> {
     }
     let (by, rest) = W.shifts.take(text)?;
     if let Some((days, rest)) = weekdays(rest) {
-        let lean = if matches!(by, -1 | 0) { said!(lean: by) } else { said!(shift: (by, Unit::Week)) };
-        return Some((Said { weekdays: Some(days), ..lean }, Sure, rest));
+        let lean = match by {
+            0 if W.coming.starts(text) => Said::default(),
+            -1 | 0 => said!(lean: by),
+            _ => said!(shift: (by, Unit::Week)),
+        };
+        let of_a_month =
+            W.of.starts(rest) || W.leads.take(rest).is_some_and(|(_, rest)| W.months.take(rest).is_some());
+        let trust = if by == -1 && of_a_month { Unclear } else { Sure };
+        return Some((Said { weekdays: Some(days), ..lean }, trust, rest));
     }
     if let Some((unit, rest)) = W.units.take(rest).filter(|(unit, _)| *unit >= Unit::Week) {
         return Some((said!(shift: (by, unit)), Sure, rest));
@@ -118,13 +135,13 @@ fn distance(text: &str) -> Piece<'_> {
     let lead = W.ahead.take(text);
     let start = lead.unwrap_or(text);
     let ((count, unit), rest) = length(start).or_else(|| length(W.about.take(start)?))?;
-    if let Some(rest) = W.ahead_after.take(rest).or_else(|| W.within_after.take(rest)) {
+    if let Some(rest) = W.ahead_after.take(W.about_after.skip(rest)).or_else(|| W.within_after.take(rest)) {
         return Some((said!(offset: (count, unit)), Sure, rest));
     }
     if let Some(after) = W.ago.take(rest) {
         // "10분 전에" is counted from some event, not from now.
         let trust = if unit == Unit::Second && !is_english(rest) { Unclear } else { Sure };
-        return Some((said!(offset: (-count, unit)), trust, after));
+        return Some((said!(offset: (-count, unit), lean: -1), trust, after));
     }
     if let Some(rest) = W.before.take(rest).filter(|_| lead.is_none()) {
         return Some((Said::default(), Unclear, rest));
@@ -147,8 +164,9 @@ fn repeat(text: &str) -> Piece<'_> {
     }
     let lead = W.every.take(text);
     let what = lead.unwrap_or(text);
+    let on_days = || weekday_run(what, &W.up_to).or_else(|| weekdays(what));
     let (said, rest) = (length(what).map(|(length, rest)| (said!(every: length), rest)))
-        .or_else(|| weekdays(what).map(|(days, rest)| (said!(every: (1, Unit::Week), weekdays: days), rest)))
+        .or_else(|| on_days().map(|(days, rest)| (said!(every: (1, Unit::Week), weekdays: days), rest)))
         .or_else(|| W.parts.take(what).map(|(part, rest)| (said!(every: (1, Unit::Day), part: part), rest)))
         .or_else(|| W.units.take(what).map(|(unit, rest)| (said!(every: (1, unit)), rest)))
         .or_else(|| ordinal(what).map(|(day, rest)| (said!(every: (1, Unit::Month), day: day), rest)))
@@ -237,7 +255,10 @@ fn english_date(text: &str) -> Piece<'_> {
             _ => return ordinal(start).map(|_| (said!(day: day), Weak, rest)),
         }
     };
-    match digits(rest.strip_prefix(',').unwrap_or(rest)) {
+    let year = rest.strip_prefix(',').unwrap_or(rest);
+    let short =
+        || digits(skip_space(year).strip_prefix(['\'', '’'])?).map(|(year, rest)| (year + 2000, rest));
+    match digits(year).or_else(short) {
         Some((year @ 1970..=2199, rest)) if ends_word(rest) => {
             Some((Said { year: Some(year), ..date }, Sure, rest))
         }
@@ -247,10 +268,15 @@ fn english_date(text: &str) -> Piece<'_> {
 
 /// One of "2028년", "4월" and "16일".
 fn korean_date(text: &str) -> Piece<'_> {
-    if let Some((year @ 1970.., rest)) = counted(text, |rest| W.year_mark.take(rest)) {
-        return Some((said!(year: year), Weak, rest));
+    let month = |text| counted(text, |rest| W.month_mark.take(rest));
+    match counted(text, |rest| W.year_mark.take(rest)) {
+        Some((year @ 1970.., rest)) => return Some((said!(year: year), Weak, rest)),
+        Some((year @ 20..70, rest)) if month(rest).is_some() => {
+            return Some((said!(year: year + 2000), Weak, rest));
+        }
+        _ => {}
     }
-    if let Some((month, rest)) = counted(text, |rest| W.month_mark.take(rest)) {
+    if let Some((month, rest)) = month(text) {
         return Some((said!(month: month), Weak, rest));
     }
     counted(text, |rest| W.day_mark.take(rest)).map(|(day, rest)| (said!(day: day), Weak, rest))

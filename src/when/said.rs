@@ -44,7 +44,7 @@ pub struct Said {
     pub day: Option<i32>,
     /// A bit for each day, Monday lowest.
     pub weekdays: Option<u8>,
-    /// "This" (0) or "last" (-1) before a weekday or the name of a month.
+    /// "This" (0) or "last" (-1) before a weekday or the name of a month. "Ago" is -1 too.
     pub lean: Option<i32>,
     /// A whole week, month or year, counted from this one: "next month".
     pub shift: Option<(i32, Unit)>,

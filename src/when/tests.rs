@@ -223,6 +223,53 @@ fn what_is_uncertain_is_declined() {
 }
 
 #[test]
+fn a_time_is_not_read_without_the_words_that_change_it() {
+    let kinds = [
+        "다음 달 중순에 검진|다음 주 후반에 연락|금요일 다음 날|Friday week|a week today|Friday after next|late next week|\
+         the Monday after Easter|the last Friday of April|last Friday in May|every last Friday",
+        "내일이나 모레|내일 3시나 4시|내일 3시에서 4시 사이|Monday to Friday|Monday through Friday at 7am every week|\
+         Fri-Sun at 3|매일 아침 저녁으로 약|twice a day at 8|every hour from 9 to 5",
+        "뉴욕 시간으로 내일 3시|3pm London time|tomorrow 3pm ET|tomorrow at 3 their time",
+        "크리스마스에 7시 예약|추석 다음 날 3시|at 3pm on Thanksgiving|New Year's Eve at 8pm|the next day at 9|\
+         in 5 working days at 9|내일 3시 아니 추석에",
+        "생일 3일 전에 선물 사기|시험 2주 전에 접수",
+        "by Friday to Sam, no wait, Thursday|금요일까지 내야 되는데 아니다 목요일까지다",
+    ];
+    reads(MONDAY, &(kinds.join("|") + "|").replace('|', " => none\n"));
+    reads(
+        MONDAY,
+        "1년 6개월 뒤 갱신 => 2028-10-12 | 갱신
+        in 2 weeks and 3 days => 04-29
+        20분쯤 뒤에 => 04-12 10:20
+        5분만 있다가 => 04-12 10:05
+        28년 5월 3일 만기 => 2028-05-03 | 만기
+        May 3 '28 => 2028-05-03
+        돌아오는 월요일 => 04-19
+        매주 월~금 7시 => 04-13 07:00 [0 7 * * 1-5]
+        Mon-Fri at 7 => 04-13 07:00 [0 7 * * 1-5]
+        every Friday through Sunday at 7am => 04-16 07:00 [0 7 * * 0,5,6]
+        내일 아침 회의 자료 오늘 5시까지 => 04-12 17:00 | 내일 아침 회의 자료",
+    );
+}
+
+#[test]
+fn the_same_words_change_nothing_when_they_are_about_something_else() {
+    reads(
+        MONDAY,
+        "buy Christmas presents at 3pm => 04-12 15:00 | buy Christmas presents
+        5월 5일 어린이날에 소풍 => 05-05 | 어린이날에 소풍
+        7pm bath time => 04-12 19:00 | bath time
+        3일 전에 받은 메일 내일 답장 => 04-13 | 3일 전에 받은 메일 답장
+        월~수 일정 내일 보내기 => 04-13 | 월~수 일정 보내기
+        금요일 - 수리 맡기기 => 04-16 | 수리 맡기기
+        말하고 내일 전화 => 04-13 | 말하고 전화
+        내일 마지막 회의 => 04-13 | 마지막 회의
+        내일 다 끝내기 => 04-13 | 다 끝내기
+        remind me tomorrow to pack for Friday => 04-13 | remind me to pack for Friday",
+    );
+}
+
+#[test]
 fn a_phrase_that_never_ends_is_declined() {
     assert_eq!(read(&"end of ".repeat(5000), at(MONDAY, SEOUL)), None);
 }
