@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::header::{HeaderMap, LOCATION};
+use reqwest::header::{AUTHORIZATION, HeaderMap, LOCATION};
 use reqwest::{Client, Method, RequestBuilder, StatusCode, redirect};
 use serde::de::DeserializeOwned;
 use tokio::sync::OnceCell;
@@ -27,7 +27,8 @@ pub struct Answer {
 }
 
 impl Web {
-    /// A redirect is followed with the same method and body, as WebDAV needs.
+    /// A redirect is followed with the same method and body, as WebDAV needs. Those may hold a credential, so
+    /// only a bare request follows one to another site, such as a proxy's sign-in page.
     pub async fn send(
         &self,
         method: Method,
@@ -35,9 +36,16 @@ impl Web {
         fill: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Result<Answer, Why> {
         let client = self.0.get_or_try_init(client).await?;
+        let asked = url.clone();
         for _ in 0..=MOST_REDIRECTS {
-            let mut response =
-                fill(client.request(method.clone(), url.clone())).send().await.map_err(lost)?;
+            let request = fill(client.request(method.clone(), url.clone())).build().map_err(lost)?;
+            let is_bare = request.body().is_none() && !request.headers().contains_key(AUTHORIZATION);
+            if !is_bare && !is_same_site(&asked, &url) {
+                return Err(Why::unreadable(
+                    "the server redirects to another site. If the calendar is there, set that address",
+                ));
+            }
+            let mut response = client.execute(request).await.map_err(lost)?;
             let (status, headers) = (response.status(), response.headers().clone());
             if let Some(next) = headers.get(LOCATION).filter(|_| status.is_redirection()) {
                 url = follow(&url, &String::from_utf8_lossy(next.as_bytes()))?;
@@ -83,6 +91,15 @@ pub fn follow(from: &Url, to: &str) -> Result<Url, Why> {
     url.ok_or_else(|| Why::unreadable("the server points to an unsafe address"))
 }
 
+/// `dav.example.com` is of one site with `example.com` and with every host under that.
+fn is_same_site(asked: &Url, reached: &Url) -> bool {
+    let Some((asked, reached)) = asked.domain().zip(reached.domain()) else {
+        return asked.host() == reached.host();
+    };
+    let parent = asked.split_once('.').map(|(_, parent)| parent).filter(|parent| parent.contains('.'));
+    reached.strip_suffix(parent.unwrap_or(asked)).is_some_and(|head| head.is_empty() || head.ends_with('.'))
+}
+
 pub fn too_large() -> Why {
     Why::Unreadable(format!("larger than {} MB", LARGEST >> 20))
 }
@@ -118,5 +135,20 @@ mod tests {
         assert_eq!(follow(&from, "b/").unwrap().as_str(), "https://dav.example/a/b/");
         assert!(follow(&from, "http://dav.example/a/").is_err());
         assert!(follow(&from, "file:///a").is_err());
+    }
+
+    #[test]
+    fn a_site_takes_in_its_own_hosts_and_no_others() {
+        for (asked, reached, same) in [
+            ("dav.mail.example", "p42-dav.mail.example", true),
+            ("mail.example", "dav.mail.example", true),
+            ("127.0.0.1:1", "127.0.0.1:2", true),
+            ("mail.example", "other.example", false),
+            ("dav.mail.example", "notmail.example", false),
+            ("127.0.0.1", "127.0.0.2", false),
+        ] {
+            let [from, to] = [asked, reached].map(|host| Url::parse(&format!("https://{host}")).unwrap());
+            assert_eq!(is_same_site(&from, &to), same, "{asked} to {reached}");
+        }
     }
 }

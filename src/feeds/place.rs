@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::web::Web;
 use crate::config::{FEED_WORDS, WeatherConfig};
+use crate::when::words::is_hangul;
 
 const GEOCODING: &str = "https://geocoding-api.open-meteo.com/v1/search";
 
@@ -55,7 +56,7 @@ pub(super) async fn look_up(web: &Web, config: &WeatherConfig, name: &str) -> Re
         results: Option<Vec<Place>>,
     }
     let name: String = name.trim().nfc().collect();
-    let korean = name.chars().any(|letter| ('가'..='힣').contains(&letter));
+    let korean = name.contains(is_hangul);
     let spellings = if korean { spellings(&name) } else { vec![name] };
     let replies = try_join_all(spellings.iter().map(async |spelling| {
         let query = [("name", spelling.clone()), ("language", if korean { "ko" } else { "en" }.to_owned())];

@@ -7,17 +7,17 @@ use super::Desk;
 use crate::calendar::wording::title;
 use crate::calendar::{Agenda, Event, Why};
 use crate::config::{Markdown, escape};
-use crate::{say, when};
+use crate::say;
+use crate::when::Span;
+
+fn whole(day: NaiveDate, zone: Tz) -> Span {
+    Span::days(day, day + chrono::Days::new(1), zone)
+}
 
 /// All-day events first, then by their start.
 pub fn on(agenda: &Agenda, day: NaiveDate, zone: Tz) -> Vec<&Event> {
-    let midnight = |day| when::midnight(day, zone);
-    let (from, to) = (midnight(day), midnight(day + chrono::Days::new(1)));
-    let mut events: Vec<&Event> = agenda
-        .events
-        .iter()
-        .filter(|event| event.start < to && (event.end > from || event.start >= from))
-        .collect();
+    let day = whole(day, zone);
+    let mut events: Vec<&Event> = agenda.events.iter().filter(|event| event.span().touches(day)).collect();
     events.sort_by_key(|event| (!event.all_day, event.start));
     events
 }
@@ -32,8 +32,8 @@ pub fn in_a_meeting(agenda: &Agenda, now: DateTime<Utc>) -> bool {
 
 /// Time spent in two meetings at once counts once.
 pub fn meeting_hours(agenda: &Agenda, day: NaiveDate, zone: Tz) -> f32 {
-    let midnight = |day| when::midnight(day, zone);
-    let (mut counted_to, day_ends, mut minutes) = (midnight(day), midnight(day + chrono::Days::new(1)), 0);
+    let Span { start: mut counted_to, end: day_ends, .. } = whole(day, zone);
+    let mut minutes = 0;
     for event in on(agenda, day, zone).into_iter().filter(|event| is_meeting(event)) {
         let end = event.end.min(day_ends).max(counted_to);
         minutes += (end - event.start.clamp(counted_to, end)).num_minutes();
@@ -43,11 +43,13 @@ pub fn meeting_hours(agenda: &Agenda, day: NaiveDate, zone: Tz) -> f32 {
 }
 
 impl Desk<'_> {
-    /// `10:00 Product meeting`, and its calendar's name unless that is the first one.
+    /// `10:00 Product meeting`, and its calendar's name unless that is the first one. One that began before today says so.
     pub fn event_line(&self, event: &Event) -> Markdown {
         let start = event.start.with_timezone(&self.wording.zone);
         let time = if event.all_day {
             Markdown(say!(self.wording, "all-day"))
+        } else if start.date_naive() < self.now.with_timezone(&self.wording.zone).date_naive() {
+            self.wording.moment_briefly(event.start, self.now)
         } else {
             self.wording.clock(start.time())
         };

@@ -39,8 +39,12 @@ impl FromStr for Cron {
         let fields: Vec<&str> = expression.split_whitespace().collect();
         let [minute, hour, day, month, weekday] = fields[..] else { return Err(CronError::Fields) };
         let named = weekday_names(weekday).ok_or(CronError::Field("weekday", "0 to 7, or sun to sat"))?;
+        // The crate takes Quartz's `?` for any day, which beside a weekday would make every day a run.
         let parse = |text: String, name, values| {
-            Schedule::from_str(&text).map_err(|_| CronError::Field(name, values))
+            Schedule::from_str(&text)
+                .ok()
+                .filter(|_| !text.contains('?'))
+                .ok_or(CronError::Field(name, values))
         };
         parse(format!("0 {minute} * * * *"), "minute", "0 to 59")?;
         parse(format!("0 * {hour} * * *"), "hour", "0 to 23")?;
@@ -188,6 +192,7 @@ mod tests {
         assert!(matches!(error("*/0 7 * * *"), CronError::Field("minute", _)));
         assert!(matches!(error("0 7 * * 8"), CronError::Field("weekday", _)));
         assert!(matches!(error("0 7 * * 5-2"), CronError::Field("weekday", _)));
+        assert!(matches!(error("0 7 ? * mon"), CronError::Field("day", _)));
         assert_eq!(error("0 7 30 2 *"), CronError::Never);
     }
 }

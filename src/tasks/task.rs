@@ -140,16 +140,19 @@ impl Task {
 
     /// Its reminder fires now. Of a repeating one's missed times, only the last counts.
     pub fn ring(&mut self, now: DateTime<Utc>, zone: Tz) {
-        let Some(mut rung) = self.ring_at else { return };
-        while let Some(next) = self.repeat_after(rung, zone).filter(|next| *next <= now) {
-            rung = next;
-        }
-        self.due = Some(Due::At(rung));
+        let Some(first) = self.ring_at else { return };
+        let last =
+            self.cron().and_then(|cron| cron.runs_after(first, zone).take_while(|at| *at <= now).last());
+        self.due = Some(Due::At(last.unwrap_or(first)));
         self.ring_at = self.repeat_after(now, zone);
     }
 
     fn repeat_after(&self, after: DateTime<Utc>, zone: Tz) -> Option<DateTime<Utc>> {
-        self.repeat.as_ref()?.parse::<Cron>().ok()?.next_after(after, zone)
+        self.cron()?.next_after(after, zone)
+    }
+
+    fn cron(&self) -> Option<Cron> {
+        self.repeat.as_ref()?.parse().ok()
     }
 }
 

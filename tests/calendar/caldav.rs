@@ -1,3 +1,9 @@
+use std::sync::mpsc;
+
+use axum::Router;
+use axum::http::HeaderMap;
+use axum::response::Redirect;
+use axum::routing::any;
 use biseo::calendar::{Change, Event, Why};
 
 use super::{Desk, draft, hour};
@@ -27,6 +33,27 @@ async fn a_calendar_is_found_from_its_server_or_its_own_address() {
         Why::Unreadable("set `collection` to one of: Club, Home".into())
     );
     assert_eq!(why(server.config("Club").replace(PASSWORD, "wrong")).await, Why::AccessLapsed);
+}
+
+#[tokio::test]
+async fn a_redirect_to_another_site_is_followed_only_without_a_password() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (port, (seeing, seen)) = (listener.local_addr().unwrap().port(), mpsc::channel());
+    let elsewhere = async move |headers: HeaderMap| {
+        seeing.send(headers.contains_key("authorization")).unwrap();
+        "BEGIN:VCALENDAR\nEND:VCALENDAR"
+    };
+    let routes = Router::new()
+        .route("/elsewhere", any(elsewhere))
+        .fallback(async move || Redirect::temporary(&format!("http://localhost:{port}/elsewhere")));
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    let desk = Desk::with(&format!(
+        "[[calendars]]\nname = 'Feed'\nics = 'http://127.0.0.1:{port}'\n\
+         [[calendars]]\nname = 'Home'\ncaldav = 'http://127.0.0.1:{port}'\nusername = '{USER}'\npassword = '{PASSWORD}'"
+    ));
+    let [trouble] = desk.week().await.troubles.try_into().unwrap();
+    assert!(trouble.calendar == "Home" && trouble.why.to_string().contains("another site"), "{trouble:?}");
+    assert_eq!(seen.try_iter().collect::<Vec<_>>(), [false]);
 }
 
 #[tokio::test]

@@ -3,6 +3,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::Duration;
 
+use biseo::calendar::login::Client;
 use biseo::calendar::{self, Change, Why};
 use biseo::when::Span;
 use chrono::TimeDelta;
@@ -129,6 +130,28 @@ async fn new_events_follow_the_owners_rules() {
         ("brunch", "13 10:00", "Work"),
     ] {
         assert_eq!(desk.calendars.choose(title, hour(start)).unwrap().name, calendar, "{title} at {start}");
+    }
+}
+
+#[tokio::test]
+async fn a_client_file_is_read_however_it_is_saved_or_its_fault_is_named() {
+    let (client, folder) = (FakeGoogle::start().await.client(), tempfile::tempdir().unwrap());
+    let (file, clean) = (folder.path().join("client.json"), format!("{:#}", json!({ "installed": client })));
+    assert!(Client::read(&file).err().unwrap().to_string().starts_with("there is no file"));
+    let read = |bytes: Vec<u8>| {
+        std::fs::write(&file, bytes).unwrap();
+        Client::read(&file).map(|client| json!(client)).map_err(|error| error.to_string())
+    };
+    let from_notepad = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
+    assert_eq!(read(from_notepad.into()).unwrap(), read(clean.clone().into()).unwrap());
+    for (bytes, cause) in [
+        ((clean.clone() + &" ".repeat(1 << 20)).into(), "larger than 1 MiB"),
+        ([b"\xff\xfe", clean.as_bytes()].concat(), "isn't UTF-8"),
+        (format!("\n// mine\n{clean}").into(), "line 2: it isn't JSON"),
+        (clean.replace("installed", "web").into(), "Desktop app"),
+    ] {
+        let said = read(bytes).unwrap_err();
+        assert!(said.contains(cause), "{said}");
     }
 }
 

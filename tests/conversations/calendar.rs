@@ -115,6 +115,14 @@ async fn an_outage_is_no_free_day_and_a_retry_makes_no_twin() {
 }
 
 #[tokio::test]
+async fn an_event_under_way_since_yesterday_is_not_briefed_as_starting_today() {
+    let (google, mut scene) = at_work(Setup::default(), "").await;
+    google.add("Retreat", "11 15:00-15:00", json!({ "end": { "dateTime": "2027-04-13T12:00:00+09:00" } }));
+    let brief = scene.say("/brief").await;
+    assert!(brief.contains("yesterday, 3:00 pm Retreat"), "{brief}");
+}
+
+#[tokio::test]
 async fn a_change_that_notifies_someone_waits_for_the_owner() {
     let Some(claude) = MockClaude::start().await else { return };
     let (google, mut scene) = at_work(Setup::default().korean(), &claude.config()).await;

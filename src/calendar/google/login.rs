@@ -16,7 +16,7 @@ use url::Url;
 use crate::calendar::Why;
 use crate::calendar::web::{Web, off_thread};
 use crate::clock::Clock;
-use crate::config::{Home, Secret, save_privately};
+use crate::config::{Home, Secret, Source, save_privately};
 use crate::store::random_name;
 
 const SCOPE: &str = "https://www.googleapis.com/auth/calendar.events";
@@ -50,9 +50,18 @@ impl Client {
         struct Downloaded {
             installed: Client,
         }
-        let bytes = std::fs::read(file).with_context(|| format!("can't read {}", file.display()))?;
-        let downloaded = serde_json::from_slice::<Downloaded>(&bytes).ok();
-        Ok(downloaded.context("that is not the JSON file of a \"Desktop app\" OAuth client")?.installed)
+        ensure!(file.exists(), "there is no file {}", file.display());
+        let source = Source::read(file)?;
+        // Serde's own message may quote the secret.
+        match serde_json::from_str(source.text().trim_start_matches('\u{feff}')) {
+            Ok(Downloaded { installed }) => Ok(installed),
+            Err(error) if error.is_data() => {
+                bail!("that is not the JSON file of a \"Desktop app\" OAuth client")
+            }
+            Err(error) => {
+                bail!("{}, line {}: it isn't JSON. Download it again", file.display(), error.line())
+            }
+        }
     }
 
     async fn ask(&self, web: &Web, grant: &[(&str, &str)]) -> Result<Granted, Why> {

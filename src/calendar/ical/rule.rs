@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use chrono::{NaiveDateTime, TimeDelta};
-use rrule::{RRule, Unvalidated};
+use rrule::{Frequency, NWeekday, RRule, Unvalidated};
 
 const MOST_TIMES_A_DAY: usize = 24 * 12;
 /// How long one file's rules may take. One that seldom or never matches is slow without giving a time to count.
@@ -24,8 +24,24 @@ pub fn expand(
     let lists = [rule.get_by_hour(), rule.get_by_minute(), rule.get_by_second()];
     let times_a_day = lists.iter().fold(1_usize, |all, list| all.saturating_mul(list.len().max(1)));
     let rule = Some(rule).filter(|_| times_a_day <= MOST_TIMES_A_DAY)?;
-    let set = rule.build(start.and_utc().with_timezone(&rrule::Tz::UTC)).ok()?.limit();
+    let set = with_weekdays_alike(rule).build(start.and_utc().with_timezone(&rrule::Tz::UTC)).ok()?.limit();
     Some(((&set).into_iter().map(|time| time.naive_utc()), until))
+}
+
+/// The crate takes `BYDAY=1MO,FR` for days that are both, of which there are none. So `FR` becomes `1FR,2FR` and so on.
+fn with_weekdays_alike(rule: RRule<Unvalidated>) -> RRule<Unvalidated> {
+    if rule.get_by_weekday().iter().all(|day| matches!(day, NWeekday::Every(_))) {
+        return rule;
+    }
+    let weeks = if rule.get_freq() == Frequency::Yearly { 53 } else { 5 };
+    let mut numbered = Vec::new();
+    for day in rule.get_by_weekday() {
+        match *day {
+            NWeekday::Every(day) => numbered.extend((1..=weeks).map(|week| NWeekday::Nth(week, day))),
+            nth => numbered.push(nth),
+        }
+    }
+    rule.by_weekday(numbered)
 }
 
 /// `P1DT2H30M`. One that is negative or longer than a lifetime is not a length.

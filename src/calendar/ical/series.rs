@@ -113,16 +113,16 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// What has been spent on one file.
+/// What has been spent on one file, and when its time is up.
 struct Work {
     steps: usize,
-    began: Instant,
+    until: Instant,
 }
 
 impl Work {
     fn step(&mut self) -> Result<(), Why> {
         self.steps += 1;
-        (self.steps <= MOST_STEPS && self.began.elapsed() < rule::PATIENCE).then_some(()).ok_or_else(too_many)
+        (self.steps <= MOST_STEPS && Instant::now() < self.until).then_some(()).ok_or_else(too_many)
     }
 }
 
@@ -139,10 +139,22 @@ struct Series<'a> {
 
 impl Reader {
     pub fn events(&self, calendar: &Component, window: Span) -> Result<Vec<Event>, Why> {
-        let mut work = Work { steps: 0, began: Instant::now() };
+        self.events_until(calendar, window, Instant::now() + rule::PATIENCE)
+    }
+
+    pub(super) fn events_until(
+        &self,
+        calendar: &Component,
+        window: Span,
+        until: Instant,
+    ) -> Result<Vec<Event>, Why> {
+        let mut work = Work { steps: 0, until };
         let zones = Zones::of(calendar, self.zone);
         let mut entries: Vec<_> =
             calendar.children.iter().filter_map(|child| Entry::of(child, &zones)).collect();
+        if entries.len() < calendar.children.iter().filter(|child| child.name == "VEVENT").count() {
+            tracing::warn!("a calendar entry has no start that can be read, so it is left out");
+        }
         // Of two versions of one thing, the later is read last and wins.
         entries.sort_by_cached_key(|entry| entry.component.sequence());
         let mut all: BTreeMap<String, Series<'_>> = BTreeMap::new();

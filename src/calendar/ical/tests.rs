@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use chrono::NaiveDate;
 use chrono_tz::Asia::Seoul;
 use proptest::prelude::*;
@@ -52,6 +54,15 @@ fn occurrences_are_moved_added_and_taken_out() {
 }
 
 #[test]
+fn a_numbered_weekday_beside_a_plain_one_adds_to_it() {
+    for rule in ["MONTHLY", "YEARLY;BYMONTH=4"] {
+        let found = spring("", &format!("DTSTART:20270402T010000Z&RRULE:FREQ={rule};BYDAY=1MO,FR")).unwrap();
+        let days: Vec<_> = found.iter().map(|start| &start[..5]).collect();
+        assert_eq!(days, ["04-02", "04-05", "04-09", "04-16", "04-23", "04-30"], "{rule}");
+    }
+}
+
+#[test]
 fn the_owner_is_not_among_the_others_and_what_they_declined_is_left_out() {
     let found = spring(
         "",
@@ -79,6 +90,18 @@ fn an_edit_that_goes_on_is_told_from_one_that_stands_alone() {
 #[test]
 fn a_series_without_bounds_is_refused() {
     assert!(spring("", "DTSTART:20270301T000000Z&RRULE:FREQ=MINUTELY").is_err());
+}
+
+#[test]
+fn a_file_whose_time_is_up_is_refused_and_not_shown_in_part() {
+    let file =
+        "BEGIN:VCALENDAR&BEGIN:VEVENT&DTSTART:20270301T010000Z&RRULE:FREQ=DAILY&END:VEVENT&END:VCALENDAR";
+    let calendar = Component::parse(file.replace('&', "\n").as_bytes()).unwrap();
+    let [from, to] = [1, 8].map(|day| NaiveDate::from_ymd_opt(2027, 3, day).unwrap());
+    let (reader, week) = (Reader { zone: Seoul, email: None }, Span::days(from, to, Seoul));
+    let count = |left| reader.events_until(&calendar, week, Instant::now() + left).map(|events| events.len());
+    assert_eq!(count(Duration::from_secs(86_400)), Ok(7));
+    assert_eq!(count(Duration::ZERO), Err(Why::unreadable("too many repeating events")));
 }
 
 #[test]
