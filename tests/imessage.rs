@@ -217,6 +217,21 @@ async fn imsg_is_started_again_when_it_dies_hangs_or_stops_watching() {
 }
 
 #[tokio::test]
+async fn a_line_over_32_mib_is_passed_over_and_the_next_is_read() {
+    let clock = Setup::default().clock();
+    let (fake, inbox) = (FakeIMessage::start(clock.clone()).await, Inbox::start(clock.clone()));
+    let (channel, intake) = (adapter(&fake, &clock), inbox.intake.clone());
+    let _listening = AbortOnDropHandle::new(tokio::spawn(async move { channel.listen(intake).await }));
+    eventually("the start", || fake.listening().then_some(())).await;
+    for (text, size) in [("large", 1 << 20), ("vast", 32 << 20), ("small", 0)] {
+        fake.mac().add(&handle(OWNER), "iMessage", json!({ "text": text, "filler": "a".repeat(size) }));
+    }
+    let text = |said| if let Said::Message(message) = said { message.text } else { panic!("a press") };
+    let texts: Vec<_> = inbox.wait_for(2).await.into_iter().map(|arrival| text(arrival.said)).collect();
+    assert_eq!(texts, ["large", "small"]);
+}
+
+#[tokio::test]
 async fn each_thing_to_fix_is_named_and_needs_no_restart() {
     let (mut scene, fake) = scene().await;
     let has = async |scene: &Scene, problem: Option<Problem>| {

@@ -21,6 +21,7 @@ mod routing;
 mod sorting;
 mod support;
 mod telegram;
+mod terminal;
 mod things;
 mod upkeep;
 mod voice;

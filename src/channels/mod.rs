@@ -3,7 +3,7 @@
 mod backoff;
 mod bot;
 pub mod discord;
-mod download;
+mod http;
 pub mod imessage;
 pub mod markup;
 pub mod telegram;
@@ -12,7 +12,6 @@ mod upload;
 
 pub use backoff::Backoff;
 pub use bot::{Bot, identify};
-pub use download::{read_body, save_body};
 
-/// A backlog of presses is acknowledged side by side, and each would otherwise leave its connection open.
-const MOST_IDLE_CONNECTIONS: usize = 3;
+/// In bytes, of what Discord or Telegram answers to a request, and of a line from imsg.
+const LARGEST_ANSWER: usize = 32 << 20;

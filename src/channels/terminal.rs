@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use nix::sys::termios::{self, SetArg, Termios};
@@ -12,13 +13,14 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::markup::{self, Dialect};
-use super::upload;
+use super::{Backoff, upload};
 use crate::chat::{
     Address, Arrival, Attachment, Channel, Chunk, DownloadError, Intake, Key, LONGEST_TEXT, Message,
     MessageId, News, Platform, Post, Problem, Said, SendError, TOO_LONG, Upload, UserId,
 };
-
 use crate::store::random_name;
+
+const RETRY: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(10));
 
 pub struct Terminal {
     history: PathBuf,
@@ -104,7 +106,7 @@ impl Terminal {
         }
         let choices: Vec<String> =
             (1..).zip(&keys).map(|(number, key)| format!("[{number}] {}", key.label)).collect();
-        let text = format!("{}\n\n", format!("{new}\n{}", choices.join("  ")).trim_end());
+        let text = format!("{}\n\n", markup::printable(format!("{new}\n{}", choices.join("  ")).trim_end()));
         if !keys.is_empty() || screen.latest.as_ref().is_some_and(|(latest, _)| latest == id) {
             screen.latest = Some((id.clone(), keys));
         }
@@ -114,6 +116,16 @@ impl Terminal {
         };
         self.answered.notify_waiters();
     }
+}
+
+/// Returns once the line is on disk, however long that takes.
+async fn offer(intake: &Intake, arrival: Arrival) {
+    let mut backoff = RETRY;
+    while let Err(error) = intake.offer(vec![News::Arrival(arrival.clone())]).await {
+        intake.report(Some(Problem::CannotStore(error.0)));
+        intake.clock.sleep(backoff.failed()).await;
+    }
+    intake.report(None);
 }
 
 /// As a shell would read it, since a file dragged onto the window comes quoted or escaped.
@@ -157,10 +169,9 @@ impl Channel for Terminal {
             let (key, sender) = (format!("terminal:{}", random_name()), UserId::new("local"));
             let arrival = Arrival { key, address, direct: true, sender, sent_at: intake.clock.now(), said };
             let answered = self.answered.notified();
-            match intake.offer(vec![News::Arrival(arrival)]).await {
-                Ok(_) if !interactive => answered.await,
-                Ok(_) => {}
-                Err(error) => intake.report(Some(Problem::CannotStore(error.0))),
+            offer(&intake, arrival).await;
+            if !interactive {
+                answered.await;
             }
         }
         std::future::pending().await
@@ -199,7 +210,6 @@ impl Channel for Terminal {
     async fn send_file(&self, file: &Upload<'_>) -> Result<MessageId, SendError> {
         upload::check(file, u64::MAX).await?;
         let (id, path) = (MessageId::new(random_name()), file.path.to_string_lossy());
-        let path = path.replace(char::is_control, "?");
         self.show(&id, &path, &path, &[]);
         Ok(id)
     }

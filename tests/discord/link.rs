@@ -1,8 +1,12 @@
 //! The gateway connection, through every way that it can go wrong.
 
+use axum::response::{IntoResponse, Redirect};
 use biseo::store::state;
+use tokio::net::TcpListener;
 
 use super::*;
+use crate::support::binary::Installed;
+use crate::support::scene::Setup;
 
 #[tokio::test]
 async fn a_dropped_link_is_resumed_and_what_was_missed_is_replayed() {
@@ -175,7 +179,7 @@ async fn the_address_may_end_in_the_api_path_and_the_token_may_have_its_prefix()
 #[tokio::test]
 async fn an_outage_is_reported_with_no_token_and_no_address() {
     let bench = Bench::offline().await;
-    let hangs_up = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let hangs_up = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let discord =
         adapter(&bench.fake.token(), &format!("http://{}", hangs_up.local_addr().unwrap()), &bench.store);
     let _server =
@@ -188,4 +192,50 @@ async fn an_outage_is_reported_with_no_token_and_no_address() {
     assert!(matches!((&problem, &error), (Problem::Unreachable(_), SendError::Transient(_))));
     assert!(!format!("{problem:?} {error:?}").contains("127.0.0.1"));
     assert!(!format!("{problem:?} {error:?} {discord:?}").contains(&bench.fake.token()));
+}
+
+/// An adapter whose every call gets this answer, for as long as the handle is kept.
+async fn answered_by(
+    bench: &Bench,
+    answer: impl IntoResponse + Clone + Send + Sync + 'static,
+) -> (Arc<Discord>, AbortOnDropHandle<std::io::Result<()>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let api_url = format!("http://{}", listener.local_addr().unwrap());
+    let router = axum::Router::new().fallback(move |_: String| async move { answer });
+    let serving = tokio::spawn(axum::serve(listener, router).into_future());
+    (adapter(&bench.fake.token(), &api_url, &bench.store), AbortOnDropHandle::new(serving))
+}
+
+#[tokio::test]
+async fn a_redirect_is_not_followed() {
+    let bench = Bench::offline().await;
+    let elsewhere = format!("{}/api/v10/users/@me/channels", bench.fake.api_url());
+    let (discord, _server) = answered_by(&bench, Redirect::temporary(&elsewhere)).await;
+    let expected = SendError::Transient("Discord answered 307 Temporary Redirect".into());
+    assert_eq!(discord.direct_chat(&UserId::new(OWNER)).await, Err(expected));
+}
+
+#[tokio::test]
+async fn an_answer_is_read_up_to_32_mib() {
+    let bench = Bench::offline().await;
+    let too_large = SendError::Transient("the answer is larger than 32 MiB".into());
+    for (size, expected) in
+        [(32 << 20, Ok(Address::new(Platform::Discord, 7))), ((32 << 20) + 1, Err(too_large))]
+    {
+        let chat = r#"{"id":"7"}"#;
+        let (discord, _server) = answered_by(&bench, chat.to_owned() + &" ".repeat(size - chat.len())).await;
+        assert_eq!(discord.direct_chat(&UserId::new(OWNER)).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn an_api_on_this_machine_is_reached_without_the_proxy() {
+    let (fake, proxy) =
+        (FakeDiscord::start(Clock::System).await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let biseo = Installed::with_config(&Setup::default().config(Some(&fake)));
+    let _service = biseo.serve(&[("HTTP_PROXY", &format!("http://{}", proxy.local_addr().unwrap()))]);
+    tokio::select! {
+        _ = proxy.accept() => panic!("the proxy was handed a request, and so the token"),
+        () = eventually("a login", || fake.listening().then_some(())) => {}
+    }
 }

@@ -120,6 +120,14 @@ async fn each_failed_send_is_one_try_and_says_whether_to_try_again() {
 }
 
 #[tokio::test]
+async fn an_answer_over_32_mib_is_a_failed_request() {
+    let rig = Rig::new().await;
+    rig.fake.fail("sendMessage", [Fault::Error(400, "a".repeat(32 << 20))]);
+    let error = post(&*rig.bot, &owner(), "hi", &[]).await.unwrap_err();
+    assert!(error == SendError::Transient("the answer is larger than 32 MiB".into()));
+}
+
+#[tokio::test]
 async fn an_api_url_may_have_a_prefix_or_a_trailing_slash() {
     let rig = Rig::listening().await;
     rig.fake.send(Draft::file(Upload::VoiceNote(b"ogg".to_vec())));

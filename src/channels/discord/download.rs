@@ -8,7 +8,7 @@ use serenity::all::{AttachmentId, ChannelId, MessageId};
 
 use super::arrivals;
 use super::rest::{Failure, Rest};
-use crate::channels::save_body;
+use crate::channels::http::save_body;
 use crate::chat::{Attachment, DownloadError};
 
 /// The address of a file, and enough to ask for a new one.
@@ -39,7 +39,7 @@ pub async fn save(
 }
 
 async fn fetch(rest: &Rest, url: &str) -> Result<Response, DownloadError> {
-    let response = rest.client.get(url).send().await.map_err(Failure::from)?;
+    let response = rest.downloader.get(url).send().await.map_err(Failure::from)?;
     let answer = format!("Discord answered {}", response.status());
     match response.status() {
         StatusCode::OK => Ok(response),

@@ -7,13 +7,13 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use reqwest::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderValue};
 use reqwest::multipart::Form;
-use reqwest::{Client, Method, RequestBuilder, StatusCode};
+use reqwest::{Client, Method, RequestBuilder, StatusCode, redirect};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::channels::MOST_IDLE_CONNECTIONS;
+use crate::channels::http;
 use crate::chat::SendError;
 use crate::clock::{Clock, Deadline};
 use crate::config::Secret;
@@ -22,7 +22,9 @@ use crate::config::Secret;
 pub const DEADLINE: Duration = Duration::from_secs(30);
 const USUAL_WAIT: Duration = Duration::from_secs(5);
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
+const DISCORD: &str = "https://discord.com";
 const API_PATH: &str = "/api/v10";
+const USER_AGENT: &str = concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")");
 /// The bucket that closes every route.
 const GLOBAL: &str = "global";
 /// How many of a bucket's requests are kept from calls that can be done without.
@@ -30,10 +32,10 @@ const RESERVE: f64 = 2.0;
 
 #[derive(Debug)]
 pub struct Rest {
-    /// Holds no token, so that it can fetch attachments too.
-    pub client: Client,
-    /// Has no read timeout, which would run for the whole of an upload.
-    uploader: Client,
+    /// Each call has a deadline of its own. A read timeout would run for the whole of an upload.
+    client: Client,
+    /// For attachments, which are fetched without the token.
+    pub downloader: Client,
     pub token: Secret,
     base: String,
     limits: Mutex<Limits>,
@@ -69,19 +71,13 @@ struct Complaint {
 
 impl Rest {
     pub fn new(token: Secret, api_url: Option<Url>) -> anyhow::Result<Self> {
-        let origin = api_url.as_ref().map_or("https://discord.com", Url::as_str);
-        let base = format!("{}{API_PATH}", origin.trim_end_matches('/').trim_end_matches(API_PATH));
-        let client = || {
-            Client::builder()
-                .tls_built_in_native_certs(false)
-                .user_agent(concat!("DiscordBot (biseo, ", env!("CARGO_PKG_VERSION"), ")"))
-                .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
-                .connect_timeout(DEADLINE)
-        };
-        let (client, uploader) = (client().read_timeout(DEADLINE).build()?, client().build()?);
+        let origin = api_url.map_or_else(|| DISCORD.parse(), Ok)?;
+        let base = format!("{}{API_PATH}", origin.as_str().trim_end_matches('/').trim_end_matches(API_PATH));
+        let client = || http::client(&origin).user_agent(USER_AGENT).connect_timeout(DEADLINE);
+        let downloader = client().redirect(redirect::Policy::default()).read_timeout(DEADLINE).build()?;
         let token = Secret::from(token.expose().trim_start_matches("Bot ").to_owned());
         let limits = Mutex::new(Limits { clock: Clock::System, closed_until: HashMap::new() });
-        Ok(Self { client, uploader, token, base, limits })
+        Ok(Self { client: client().build()?, downloader, token, base, limits })
     }
 
     pub fn keep_time_by(&self, clock: Clock) {
@@ -127,7 +123,7 @@ impl Rest {
         form: Form,
         deadline: Duration,
     ) -> Result<T, Failure> {
-        let request = self.uploader.post(format!("{}/{path}", self.base)).timeout(deadline);
+        let request = self.client.post(format!("{}/{path}", self.base)).timeout(deadline);
         self.answer(bucket(&Method::POST, path), request.multipart(form)).await
     }
 
@@ -155,7 +151,7 @@ impl Rest {
                 self.limits().close(part, number(&headers, "x-ratelimit-reset-after"));
             }
         }
-        let bytes = crate::channels::read_body(response).await?;
+        let bytes = http::read_body(response).await.map_err(Failure::Transient)?;
         if status.is_success() {
             return serde_json::from_slice(if bytes.is_empty() { b"null" } else { &bytes })
                 .map_err(|error| Failure::Transient(format!("Discord's answer can't be read: {error}")));
@@ -213,7 +209,7 @@ fn number(headers: &HeaderMap, name: &str) -> Option<f64> {
 
 impl From<reqwest::Error> for Failure {
     fn from(error: reqwest::Error) -> Self {
-        Self::Transient(format!("{:#}", anyhow::Error::from(error.without_url())))
+        Self::Transient(http::explain(error))
     }
 }
 

@@ -8,10 +8,11 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Split};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 
 use super::wire::{Chat, Row};
+use crate::channels::LARGEST_ANSWER;
 use crate::chat::Problem;
 use crate::config::shorten;
 
@@ -70,7 +71,9 @@ impl From<Failure> for Problem {
 pub struct Rpc {
     child: Child,
     input: ChildStdin,
-    output: Split<BufReader<ChildStdout>>,
+    output: BufReader<ChildStdout>,
+    /// As much of the next line as has come, so that a read may be dropped halfway.
+    line: Vec<u8>,
     patience: Duration,
     calls: u64,
     /// Notifications that came while an answer was awaited.
@@ -92,8 +95,8 @@ impl Rpc {
         })?;
         let pipes = child.stdin.take().zip(child.stdout.take());
         let (input, output) = pipes.ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
-        let output = BufReader::new(output).split(b'\n');
-        Ok(Self { child, input, output, patience: program.patience, calls: 0, early: VecDeque::new() })
+        let (output, patience) = (BufReader::new(output), program.patience);
+        Ok(Self { child, input, output, line: Vec::new(), patience, calls: 0, early: VecDeque::new() })
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -158,9 +161,16 @@ impl Rpc {
         }
     }
 
-    /// A line that is no JSON reads as null.
+    /// A line that is no JSON reads as null, and so does each piece of one that is too long.
     async fn read(&mut self) -> Result<Value, Failure> {
-        if let Some(line) = self.output.next_segment().await? {
+        let room = LARGEST_ANSWER - self.line.len();
+        (&mut self.output).take(room as u64).read_until(b'\n', &mut self.line).await?;
+        let line = std::mem::take(&mut self.line);
+        if line.len() == LARGEST_ANSWER {
+            tracing::warn!("imsg wrote a line of {} MiB or more, which is not read", LARGEST_ANSWER >> 20);
+            return Ok(Value::Null);
+        }
+        if !line.is_empty() {
             return Ok(serde_json::from_slice(&line).unwrap_or_default());
         }
         Err(Failure::Lost(match tokio::time::timeout(Duration::from_secs(1), self.child.wait()).await {

@@ -28,11 +28,29 @@ pub fn guard(markdown: &str) -> String {
             "_" => in_url && squeezed,
             _ => false,
         };
-        out.extend(guarded.then_some(GUARD));
+        // The parser takes quadratic time over a link's title that has many lines, and then drops them.
+        let long_title = (before.is_whitespace() || before == '>') && opens_past_line(first, rest);
+        out.extend((guarded || long_title).then_some(GUARD));
         out.push_str(token);
         out.extend(guarded.then_some(GUARD));
     }
     out
+}
+
+/// Whether `open` is a quote or a bracket that is still open at the next line break in `rest`.
+fn opens_past_line(open: char, rest: &str) -> bool {
+    let close = match open {
+        '"' | '\'' => open,
+        '(' => ')',
+        _ => return false,
+    };
+    let mut escaped = false;
+    let ends = |c: &char| {
+        let ends = *c == '\n' || !escaped && [open, close].contains(c);
+        escaped = !escaped && *c == '\\';
+        ends
+    };
+    rest.chars().find(ends) == Some('\n')
 }
 
 pub fn unguard(text: &str) -> String {

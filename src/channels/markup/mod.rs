@@ -52,6 +52,11 @@ pub fn printed(markdown: &str) -> String {
     split(markdown, Dialect::Plain).into_iter().map(|chunk| chunk.markup).collect()
 }
 
+/// Other people's words, such as an event's title, must not drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
+}
+
 /// Escaped HTML in one piece, for a page. Only a web address becomes a link.
 pub fn html(markdown: &str) -> String {
     let styled = parse::parse(markdown);
@@ -65,10 +70,7 @@ impl Dialect {
             Self::Discord => discord::render(styled, range),
             Self::Telegram => telegram::render(styled, range),
             Self::IMessage => plain.clone(),
-            // Other people's words, such as an event's title, must not drive the terminal.
-            Self::Plain => {
-                styled.plain(range, "`").replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{FFFD}")
-            }
+            Self::Plain => printable(&styled.plain(range, "`")),
         };
         Chunk { markup, plain }
     }

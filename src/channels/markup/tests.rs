@@ -78,6 +78,17 @@ fn an_address_that_cannot_be_hidden_is_spelled_out() {
 }
 
 #[test]
+fn a_links_title_ends_on_its_own_line() {
+    for title in [r#""b (c) \"d""#, "'b'", "(b)"] {
+        renders(Plain, &[(&format!("[a](http://e.fg {title})\nh"), "a (http://e.fg)\nh")]);
+    }
+    for text in ["[a](b \"c\nd\")", "[a](b 'c\nd')", "[a](b (c\nd))"] {
+        renders(Plain, &[(text, text)]);
+    }
+    renders(Telegram, &[("so \"_a_ (**b**\nc)\"", "so \"<i>a</i> (<b>b</b>\nc)\"")]);
+}
+
+#[test]
 fn a_table_is_lined_up_in_a_code_block() {
     let table = "cost\n\n| 이름 | n |\n|---|--:|\n| **tea** | 10 | spare |\n| 보리차 | 2 |\n\nend";
     let lined_up =

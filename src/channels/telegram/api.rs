@@ -5,28 +5,28 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use reqwest::multipart::Form;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teloxide::requests::Payload;
-use url::{Host, Url};
+use url::Url;
 
-use crate::channels::MOST_IDLE_CONNECTIONS;
+use crate::channels::http;
 use crate::config::Secret;
 
 const TELEGRAM: &str = "https://api.telegram.org";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// On top of the time that a long poll asks for.
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
-/// How long a download may stall. It binds polls too, so it is longer than one.
+/// How long a download may stall.
 const READ_TIMEOUT: Duration = Duration::from_secs(90);
 
 #[derive(Debug, Clone)]
 pub struct Api {
+    /// Each call has a deadline of its own. A read timeout would run for the whole of an upload.
     client: reqwest::Client,
-    /// Has no read timeout, which would run for the whole of an upload.
-    uploader: reqwest::Client,
+    downloader: reqwest::Client,
     base: Url,
     token: Secret,
 }
@@ -79,18 +79,9 @@ impl Api {
             matches!(base.scheme(), "http" | "https") && base.query().is_none() && base.fragment().is_none(),
             "Telegram's api_url must be an http or https address with no `?` or `#`, such as {TELEGRAM}"
         );
-        // With HTTP/1, giving up on a poll closes its connection, so the next one starts afresh.
-        let client = || {
-            let client = reqwest::Client::builder()
-                .tls_built_in_native_certs(false)
-                .http1_only()
-                .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
-                .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(CONNECT_TIMEOUT);
-            if is_loopback(&base) { client.no_proxy() } else { client }
-        };
-        let (client, uploader) = (client().read_timeout(READ_TIMEOUT).build()?, client().build()?);
-        Ok(Self { client, uploader, base, token })
+        let client = || http::client(&base).connect_timeout(CONNECT_TIMEOUT);
+        let (client, downloader) = (client().build()?, client().read_timeout(READ_TIMEOUT).build()?);
+        Ok(Self { client, downloader, base, token })
     }
 
     /// The caller names the result's type, and so parses no more of it than it needs.
@@ -109,14 +100,14 @@ impl Api {
         form: Form,
         deadline: Duration,
     ) -> Result<T, Failure> {
-        let request = self.uploader.post(self.url([self.bot_segment().as_str(), method]));
+        let request = self.client.post(self.url([self.bot_segment().as_str(), method]));
         self.answer(request.timeout(deadline).multipart(form)).await
     }
 
     async fn answer<T: DeserializeOwned>(&self, request: reqwest::RequestBuilder) -> Result<T, Failure> {
         let response = request.send().await.map_err(|error| self.unanswered(error))?;
         let status = response.status();
-        let body = crate::channels::read_body(response).await.map_err(|error| self.unanswered(error))?;
+        let body = http::read_body(response).await.map_err(Failure::Unanswered)?;
         match serde_json::from_slice(&body) {
             Ok(Answer { result: Some(result), .. }) => Ok(result),
             Ok(Answer { error_code: Some(code), description, parameters, .. }) => Err(match parameters {
@@ -136,7 +127,7 @@ impl Api {
     /// Starts downloading a path that `getFile` gave.
     pub async fn fetch(&self, path: &str) -> Result<reqwest::Response, Failure> {
         let url = self.url(["file", &self.bot_segment()].into_iter().chain(path.split('/')));
-        let response = self.client.get(url).send().await.map_err(|error| self.unanswered(error))?;
+        let response = self.downloader.get(url).send().await.map_err(|error| self.unanswered(error))?;
         match response.status() {
             status if status.is_success() => Ok(response),
             status => Err(Failure::Unanswered(format!("the download was answered with HTTP {status}"))),
@@ -156,7 +147,7 @@ impl Api {
     }
 
     fn unanswered(&self, error: reqwest::Error) -> Failure {
-        Failure::Unanswered(self.redact(&format!("{:#}", anyhow!(error.without_url()))))
+        Failure::Unanswered(self.redact(&http::explain(error)))
     }
 
     /// Looks for the part after the bot's id, which is the same when the colon is percent-encoded.
@@ -165,13 +156,5 @@ impl Api {
             Some((_, secret)) if !secret.is_empty() => text.replace(secret, "<secret>"),
             _ => text.to_owned(),
         }
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }

@@ -24,8 +24,8 @@ use teloxide::types::{
 };
 use url::Url;
 
+use super::http::save_body;
 use super::markup::{self, Dialect};
-use super::save_body;
 use super::upload::Parcel;
 use crate::chat::{
     Address, Attachment, Channel, ChatId, Chunk, DownloadError, Intake, Key, MessageId, Platform, Post,
@@ -162,12 +162,10 @@ impl Channel for Telegram {
         send_as("sendDocument", "document").await
     }
 
+    /// A draft gives way to the next message, so there is none to withdraw.
     async fn preview(&self, at: &Address, earlier: Option<&MessageId>, markdown: &str) -> Option<MessageId> {
         draft::show(self, at, earlier, markdown).await.or_else(|| earlier.cloned())
     }
-
-    /// A draft gives way to the next message.
-    async fn withdraw(&self, _: &Address, _: &MessageId) {}
 
     async fn acknowledge(&self, at: &Address, message: &MessageId) {
         if let (Ok((chat, _)), Ok(message)) = (destination(at), message_id(message)) {

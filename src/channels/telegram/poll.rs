@@ -14,7 +14,7 @@ use super::updates::{Heard, Listener, Update};
 use super::{albums, best_effort, menu};
 use crate::channels::Backoff;
 use crate::chat::{Admission, Intake, News, NotStored, Platform, Problem};
-use crate::store::{Store, state};
+use crate::store::{self, Store, state};
 
 /// The longest that Telegram holds a poll.
 const POLL_SECONDS: u32 = 50;
@@ -186,9 +186,9 @@ async fn load(store: &Store, record: String) -> Option<Hearing> {
     loaded.inspect_err(|error| tracing::warn!("can't read when Telegram was last heard: {error:#}")).ok()?
 }
 
-/// Returns what is now on disk, if that is known.
+/// Returns what is now stored, if that is known. The reply is waiting for the database, so this does not wait for the disk.
 async fn save(store: &Store, record: String, hearing: Hearing) -> Option<Hearing> {
-    let saved = store.with(move |db| state::set(db, &record, &hearing)).await;
+    let saved = store.with(move |db| store::jot(db, |db| state::set(db, &record, &hearing))).await;
     saved.inspect_err(|error| tracing::warn!("can't note when Telegram was last heard: {error:#}")).ok()?;
     Some(hearing)
 }
