@@ -13,10 +13,12 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{Broken, LARGEST_BODY, Web, guard};
+use super::{Broken, Web, guard};
 use crate::actions::{self, Action, Context, Door, MESSAGE_SCOPE, ShowEnvelope, Spawn};
 use crate::channels::markup;
-use crate::chat::{Address, Body, Call, Caller, Grants, Message, Outcome, Platform, RunId, Who};
+use crate::chat::{
+    Address, Body, Call, Caller, Grants, LONGEST_TEXT, Message, Outcome, Platform, RunId, TOO_LONG, Who,
+};
 use crate::pipeline::{Answer, Submission};
 use crate::store::tokens::{self, Token};
 use crate::store::{inbox, outbox, random_name};
@@ -168,9 +170,7 @@ pub async fn message(State(web): State<Arc<Web>>, bearer: Bearer, request: Reque
     match typed {
         Err(why) => bad_request(&why),
         Ok(text) if text.trim().is_empty() => bad_request("the message is empty"),
-        Ok(text) if text.len() > LARGEST_BODY => {
-            refuse(StatusCode::PAYLOAD_TOO_LARGE, "bad_body", "the text is over 256 KiB")
-        }
+        Ok(text) if text.len() > LONGEST_TEXT => refuse(StatusCode::PAYLOAD_TOO_LARGE, "bad_body", TOO_LONG),
         Ok(text) => bearer.submit(&web, Body::Message(Message::local(text, None)), None, false).await,
     }
 }

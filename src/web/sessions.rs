@@ -117,7 +117,9 @@ fn cookie_name(web: &Web) -> String {
 }
 
 fn cookie_hash(web: &Web, headers: &HeaderMap) -> String {
-    let (cookies, name) = (guard::text(headers, header::COOKIE).unwrap_or_default(), cookie_name(web) + "=");
+    // Other programs on this host have their cookies here too, and those need not be ASCII.
+    let cookies = headers.get(header::COOKIE).map(|cookies| String::from_utf8_lossy(cookies.as_bytes()));
+    let (cookies, name) = (cookies.unwrap_or_default(), cookie_name(web) + "=");
     tokens::hash(cookies.split(';').find_map(|cookie| cookie.trim().strip_prefix(&name)).unwrap_or_default())
 }
 

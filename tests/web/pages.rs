@@ -1,7 +1,7 @@
 //! Signing in, the guards, and the pages without JavaScript.
 
 use biseo::chat::Platform::Telegram;
-use reqwest::header::{CONTENT_SECURITY_POLICY, HOST};
+use reqwest::header::{CONTENT_SECURITY_POLICY, COOKIE, HOST, HeaderValue};
 use serde_json::json;
 
 use super::{Visitor, client, link, status};
@@ -45,6 +45,14 @@ async fn no_port_is_open_until_asked_and_a_link_signs_in_once_and_soon() {
     owner = Visitor::at(&scene).await;
     scene.jump_to("2027-04-19 09:05");
     assert_eq!(status(owner.get("/")).await, 401);
+}
+
+#[tokio::test]
+async fn another_programs_cookie_on_the_same_host_signs_nobody_out() {
+    let scene = Setup::default().on(Telegram).await;
+    let owner = Visitor::at(&scene).await;
+    let cookies = HeaderValue::from_bytes(format!("name=도윤; {}; theme=dark", owner.cookie).as_bytes());
+    assert_eq!(status(client().get(&owner.origin).header(COOKIE, cookies.unwrap())).await, 200);
 }
 
 #[tokio::test]
