@@ -75,6 +75,7 @@ class Telegram(Platform):
         self.updates: list[Json] = []
         self.arrived = threading.Condition()
         self.file = b""
+        self.last_button: Json = {}
         self.count = 0
         self.url = serve(self.answer)
 
@@ -89,6 +90,14 @@ class Telegram(Platform):
             if message.get("text", "").startswith("/"):
                 message["entities"] = [{"type": "bot_command", "offset": 0, "length": len(message["text"].split()[0])}]
             self.updates.append({"update_id": message["message_id"], "message": message})
+            self.arrived.notify_all()
+        return time.perf_counter()
+
+    def press(self) -> float:
+        """The first button of the last message that had any."""
+        with self.arrived:
+            press = {"id": str(self.count), "from": self.message()["from"], "chat_instance": "bench", **self.last_button}
+            self.updates.append({"update_id": self.count, "callback_query": press})
             self.arrived.notify_all()
         return time.perf_counter()
 
@@ -121,6 +130,9 @@ class Telegram(Platform):
         elif method.startswith(("send", "edit")) and method not in ("sendchataction", "sendmessagedraft"):
             self.sent.put((time.perf_counter(), request.get("text", "")))
             result = self.message(text=request.get("text", ""))
+            markup = request.get("reply_markup")
+            if isinstance(markup, dict) and markup.get("inline_keyboard"):
+                self.last_button = {"message": result, "data": markup["inline_keyboard"][0][0]["callback_data"]}
         return "application/json", json.dumps({"ok": True, "result": result}).encode()
 
 

@@ -3,26 +3,32 @@
 import http.client
 import json
 import os
-import random
 import socket
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from datetime import date, timedelta
 from pathlib import Path
 
+import ten_years
 from assistant import ROUNDS, Assistant, Figures, Hermes, milliseconds
 from loopback import OWNER, TOKEN, Json, Model
 from loopback_discord import Discord
 
 NOTE = Path(__file__).parent.parent / "tests/fixtures/speech/dump-en.ogg"
 DUMP = "I need to pay bill {} on Friday. We decided to keep server {}."
-IN_CHAT = ["/status", "/tasks", "/brief", "/wrap-up", "/weekly-review", "/why", "/recall bicycle", "/recall lunch"]
-CHANGES = ["/task order toner {} tomorrow", "/remind Friday 9am call {}", "/remember locker {} is green", "/braindump " + DUMP, "/undo"]
-ON_COMMAND_LINE = ["status", "tasks", "recall bicycle", "ask /help", "route what is new", "when next Friday at 3pm", "agenda"]
-PAGES = ["/", "/work", "/messages", "/agents", "/jobs", "/memory?q=bicycle", "/cost"]
+IN_CHAT = [
+    *"/status /tasks /brief /wrap-up /weekly-review /sync /why /schedule /routine /agent /here /clear /stop".split(),
+    *["/recall bicycle", "/recall 자전거를 샀다", "/recall meeting", "/recall lunch", "/recall lunch last week", "/forget bicycle"],
+]
+CHANGES = ["/task order toner {} tomorrow", "/remind Friday 9am call {}", "/remember locker {} is green", "/undo"]
+ON_COMMAND_LINE = [
+    *["status", "tasks", "recall bicycle", "ask /help", "route what is new", "when next Friday at 3pm", "agenda"],
+    *["schedule list", "agent list", "agent activity worker", "token list"],
+]
+PAGES = ["/", "/work", "/messages", "/agents", "/agents/worker", "/jobs", "/memory?q=bicycle", "/cost"]
+TRIES = ROUNDS // 4
 
 
 class Biseo(Assistant):
@@ -37,6 +43,9 @@ class Biseo(Assistant):
         self.configure(f"[telegram]\ntoken = '{TOKEN}'\nowners = [{OWNER}]\napi_url = '{self.telegram.url}'")
         if model := os.environ.get("BISEO_TEST_MODEL"):
             self.configure(f"[voice]\nmodel = '{model}'\nhub_url = 'http://127.0.0.1:9'")
+        self.claude = os.environ.get("BISEO_TEST_CLAUDE")
+        if self.claude:
+            self.add_claude(self.claude)
         self.run("ask", "/task first")
 
     def configure(self, section: str) -> None:
@@ -62,52 +71,56 @@ class Biseo(Assistant):
         return self.telegram.reply("Filed") - began
 
     def age(self) -> None:
-        """500,000 events, 50,000 memory entries, and 20,000 tasks of which 100 are open."""
-        chance, first = random.Random(7), date.today() - timedelta(days=3650)
-        words = ["".join(chance.choices("abdeghiklmnoprstu", k=6)) for _ in range(6000)]
-        (self.home / "memory/diary").mkdir(parents=True, exist_ok=True)
-        for day in (first + timedelta(days=number) for number in range(3650)):
-            lines = (f"- {day} 09:00 · typed · {' '.join(chance.choices(words, k=12))} lunch ^{chance.getrandbits(40):010x}\n" for _ in range(14))
-            (self.home / f"memory/diary/{day}.md").write_text(f"# Diary {day}\n\n" + "".join(lines))
-        with sqlite3.connect(self.home / "biseo.db") as db:
-            when = "datetime('now', '-' || (3650 - n * 3650 / {count}) || ' days', '-1 day') || '+00:00'"
-            chat = "'" + json.dumps({"platform": "telegram", "chat": str(OWNER)}, separators=(",", ":")) + "'"
-            for table, count, changed in [
-                ("inbox", 500_000, {"key": "'old:' || n", "address": chat, "sent_at": when, "received_at": when, "ended_at": when}),
-                ("outbox", 500_000, {"token": "'old' || n", "event": "n + 1", "address": chat, "created_at": when}),
-                ("tasks", 20_000, {"state": "iif(n > 19900, 'open', 'done')", "created_at": when, "closed_at": f"iif(n > 19900, NULL, {when})"}),
-            ]:
-                columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})") if row[1] != "id"]
-                values = ", ".join(changed.get(column, f"t.{column}").replace("{count}", str(count)) for column in columns)
-                numbers = f"WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})"
-                db.execute(f"{numbers} INSERT INTO {table} ({', '.join(columns)}) SELECT {values} FROM numbers, {table} t WHERE t.id = 1")
-        db.close()
+        if self.claude:
+            self.run("ask", "hi")
+        ten_years.write_memory(self.home / "memory")
+        ten_years.fill_database(self.home / "biseo.db")
         self.run("recall", "lunch")
 
     def measure_doors(self) -> Figures:
-        """With Discord and the web's listener as well, and no model."""
+        """With Discord and the web's listener as well."""
         discord = Discord()
         with socket.create_server(("127.0.0.1", 0)) as probe:
             address = f"127.0.0.1:{probe.getsockname()[1]}"
-        before = (self.home / "config.toml").read_text()
         self.configure(f"[discord]\ntoken = 'bench'\nowners = [{OWNER}]\napi_url = '{discord.url}'\n[web]\nlisten = '{address}'")
         self.start()
         found = {"Discord: `/help`": milliseconds([self.say("/help", on=discord) for _ in range(ROUNDS)])}
         for text in IN_CHAT + CHANGES:
             name = text.split()[0] if text in CHANGES else text
             for door, platform in (("Telegram", self.telegram), ("Discord", discord)):
-                times = [self.say(text.replace("{}", f"{door[0]}{number}"), on=platform) for number in range(ROUNDS // 4)]
+                times = [self.say(text.replace("{}", f"{door[0]}{number}"), on=platform) for number in range(TRIES)]
                 found[f"{door}: `{name}`"] = milliseconds(times)
-        after_a_note = [self.say(text) for number in range(ROUNDS // 4) for text in (f"/remember shelf {number} is red", "/recall bicycle")]
+        after_a_note = [self.say(text) for number in range(TRIES) for text in (f"/remember shelf {number} is red", "/recall bicycle")]
         found["Telegram: `/recall bicycle`, after a change"] = milliseconds(after_a_note[1::2])
+        found["Telegram: a button"] = milliseconds([self.press("/tasks") for _ in range(TRIES)])
         for line in ON_COMMAND_LINE:
-            found[f"`biseo {line}`"] = milliseconds([self.run(*line.split(" ", 1)) for _ in range(ROUNDS // 4)])
+            found[f"`biseo {line}`"] = milliseconds([self.run(*line.split()) for _ in range(TRIES)])
         found |= self.measure_web(address)
+        backup = str(self.folder / "backup.tar.gz")
         found["`biseo doctor`"] = milliseconds([self.run("doctor")])
-        found["`biseo backup`"] = milliseconds([self.run("backup", str(self.folder / "backup.tar.gz"))])
+        found["`biseo backup`"] = milliseconds([self.run("backup", backup)])
+        found["Telegram: confirming `/forget`"] = milliseconds([self.press("/forget shelf 3")])
         self.stop()
-        (self.home / "config.toml").write_text(before)
-        return found
+        self.environment["BISEO_HOME"] = str(self.folder / "restored")
+        return found | {"`biseo restore`": milliseconds([self.run("restore", backup)])}
+
+    def press(self, text: str) -> float:
+        """The first button of the answer to this."""
+        self.say(text)
+        self.telegram.drain()
+        began = self.telegram.press()
+        return self.telegram.reply() - began
+
+    def measure_dumps(self) -> Figures:
+        """With no model, so that it is biseo that sorts them."""
+        config = self.home / "config.toml"
+        whole = config.read_text()
+        config.write_text(whole.partition("[claude]")[0])
+        self.start()
+        times = [self.say("/braindump " + DUMP.replace("{}", str(number))) for number in range(TRIES)]
+        self.stop()
+        config.write_text(whole)
+        return {"Telegram: `/braindump`": milliseconds(times)}
 
     def measure_web(self, address: str) -> Figures:
         connection = http.client.HTTPConnection(address)
@@ -122,14 +135,14 @@ class Biseo(Assistant):
         bearer = {"Authorization": "Bearer " + self.output("token", "create", "bench", "--scope", "tasks,add_task,recall").strip()}
         calls: dict[str, Json] = {"tasks": {}, "add_task": {"text": "water the fern"}, "recall": {"text": "bicycle"}}
         found = {
-            f"HTTP: `{tool}`": milliseconds([timed("/tools/invoke", bearer, {"tool": tool, "args": args}) for _ in range(ROUNDS // 4)])
+            f"HTTP: `{tool}`": milliseconds([timed("/tools/invoke", bearer, {"tool": tool, "args": args}) for _ in range(TRIES)])
             for tool, args in calls.items()
         }
         code = json.loads(self.output("--json", "open"))["url"].split("?")[1]
         connection.request("POST", "/sign-in", code, {"Origin": f"http://{address}", "Content-Type": "application/x-www-form-urlencoded"})
         with connection.getresponse() as signed_in:
             cookie = {"Cookie": signed_in.headers["Set-Cookie"].split(";")[0]}
-        return found | {f"Mission Control: `{page}`": milliseconds([timed(page, cookie) for _ in range(ROUNDS // 4)]) for page in PAGES}
+        return found | {f"Mission Control: `{page}`": milliseconds([timed(page, cookie) for _ in range(TRIES)]) for page in PAGES}
 
     def measure_beside_jobs(self) -> Figures:
         for number in range(24):
@@ -145,12 +158,9 @@ class Biseo(Assistant):
         return {"Warm chat turn, with 24 slow jobs due": milliseconds(times)}
 
     def measure(self) -> Figures:
-        claude, found = os.environ.get("BISEO_TEST_CLAUDE"), {"Installed size": f"{os.path.getsize(self.binary) / 2**20:.1f} MiB"}
-        without_claude = (self.home / "config.toml").read_text()
-        if claude:
-            self.add_claude(claude)
+        found = {"Installed size": f"{os.path.getsize(self.binary) / 2**20:.1f} MiB"}
         found |= self.measure_idle()
-        if claude:
+        if self.claude:
             # Or else the first turn is shown those answers to /help.
             self.say("/clear")
             found |= self.measure_turns()
@@ -158,14 +168,13 @@ class Biseo(Assistant):
             found["An 8.4 s voice dump, loading the model"] = milliseconds([self.speak()])
             found["The same with the model loaded"] = milliseconds([self.speak() for _ in range(3)])
             found["Memory with the speech model too"] = self.memory()
-        if claude:
+        if self.claude:
             found |= self.measure_beside_jobs()
             self.say("/stop")
             for number in range(24):
                 self.run("schedule", "remove", f"slow{number}")
         self.stop()
-        (self.home / "config.toml").write_text(without_claude)
-        return found | self.measure_doors()
+        return found | self.measure_dumps() | self.measure_doors()
 
 
 def main() -> None:
