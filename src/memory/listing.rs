@@ -10,6 +10,8 @@ use crate::{say, when};
 
 /// Bytes.
 pub const BUDGET: usize = 16 * 1024;
+/// Made at once, so that most facts cost no rewriting.
+const HEADROOM: usize = 1024;
 /// What ends the words of each of biseo's own lines.
 pub(super) const POINTER: &str = "|→]]";
 const LONGEST_SUMMARY: usize = 120;
@@ -42,12 +44,17 @@ impl Memory {
         let (link, signpost) = signpost(wording);
         let before = read_or_nothing(&index)?;
         let (mut size, mut moved) = (before.len() + signpost.len() + 1, Vec::new());
-        for line in before.lines() {
-            if let Some(id) = pointed_at(line).filter(|_| size > BUDGET) {
-                append(&self.file(&earlier), &earlier.heading(wording), &id, line)?;
+        for line in before.lines().filter(|line| pointed_at(line).is_some()) {
+            if size > BUDGET - HEADROOM {
                 size -= line.len();
                 moved.push(line);
             }
+        }
+        let older = read_or_nothing(&self.file(&earlier))?;
+        let new: Vec<&str> = moved.iter().copied().filter(|line| !older.contains(line)).collect();
+        if !new.is_empty() {
+            let lines = new.join("\n");
+            append(&self.file(&earlier), &earlier.heading(wording), &EntryId::of("", &lines), &lines)?;
         }
         rewrite(&index, |text| {
             let (mut kept, mut is_linked) = (String::new(), text.contains(&link));

@@ -41,6 +41,11 @@ pub fn rank(
         return Ok(Vec::new());
     }
     let all: Vec<String> = counted.iter().map(|(_, term)| format!("\"{term}\"")).collect();
+    // An anchor counts twice. Where every term is one, it is quicker to double the score than to match them again.
+    let (wanted, times) = match (anchors.join(" OR "), all.join(" OR ")) {
+        (anchors, all) if anchors == all => (all, 2.0),
+        (anchors, all) => (format!("({anchors}) AND ({all})"), 1.0),
+    };
     let (from, to) = days.map(RangeInclusive::into_inner).unzip();
     let mut hits = rows(
         db,
@@ -51,12 +56,12 @@ pub fn rank(
              ORDER BY score DESC, rowid DESC LIMIT ?4
          ) JOIN passages USING (id) JOIN pages ON pages.id = page",
         (
-            format!("({}) AND ({})", anchors.join(" OR "), all.join(" OR ")),
+            wanted,
             from,
             to,
             limit.saturating_mul(2).max(SHORTLIST),
         ),
-        |row| Ok((row.get::<_, f64>("score")?, Placed::read(row)?)),
+        |row| Ok((times * row.get::<_, f64>("score")?, Placed::read(row)?)),
     )?;
     let passages: f64 = value(db, "SELECT count(*) FROM passages", [])?.unwrap_or_default();
     let rarity = |count: f64| ((passages + 1.0) / (count + 0.5)).ln();

@@ -1,7 +1,7 @@
 //! The home as one `.tar.gz`. It doesn't take the home's lock, so it can be made while the service runs.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -102,7 +102,7 @@ pub fn write(
         archive.append_path_with_name(&database, "biseo.db").with_context(unwritable)?;
     }
     for (name, path) in files {
-        match add(&mut archive, &name, &path, &scratch.path().join("file")) {
+        match add(&mut archive, &name, &path, scratch.path()) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             added => added.with_context(|| format!("can't back up {}", path.display()))?,
         }
@@ -164,10 +164,11 @@ fn list(
 }
 
 /// By way of a copy, since an archive states a file's length first and the file may be growing.
-fn add(archive: &mut tar::Builder<impl Write>, name: &Path, path: &Path, copy: &Path) -> std::io::Result<()> {
+fn add(archive: &mut tar::Builder<impl Write>, name: &Path, path: &Path, scratch: &Path) -> std::io::Result<()> {
     let (mut original, mut header) = (File::open(path)?, tar::Header::new_gnu());
+    let mut copy = tempfile::spooled_tempfile_in(1 << 20, scratch);
     header.set_metadata(&original.metadata()?);
-    header.set_size(std::io::copy(&mut original, &mut File::create(copy)?)?);
-    archive.append_data(&mut header, name, File::open(copy)?)?;
-    fs::remove_file(copy)
+    header.set_size(std::io::copy(&mut original, &mut copy)?);
+    copy.rewind()?;
+    archive.append_data(&mut header, name, copy)
 }
