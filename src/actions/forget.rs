@@ -136,21 +136,22 @@ impl Action for Erase {
 
 /// Every other place where biseo stores words. A new column of that kind belongs here.
 fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
+    let may_hold = |_, json: &str| words.may_be_in(json);
     let holds = |_, _: &str, text: &str| words.are_in(text);
-    let mut events = blank::<Body>(db, "inbox", "body", holds)?;
-    events.extend(blank::<Heard>(db, "inbox", "heard", holds)?);
-    blank::<crate::chat::Hooked>(db, "inbox", "hooked", holds)?;
-    blank::<Sequel>(db, "inbox", "sequel", holds)?;
-    blank::<Receipt>(db, "inbox", "receipt", holds)?;
-    blank::<Errand>(db, "runs", "errand", holds)?;
-    blank::<Verdict>(db, "questions", "verdict", holds)?;
-    blank::<serde_json::Value>(db, "dumps", "items", |_, key, text| {
+    let mut events = blank::<Body>(db, "inbox", "body", may_hold, holds)?;
+    events.extend(blank::<Heard>(db, "inbox", "heard", may_hold, holds)?);
+    blank::<crate::chat::Hooked>(db, "inbox", "hooked", may_hold, holds)?;
+    blank::<Sequel>(db, "inbox", "sequel", may_hold, holds)?;
+    blank::<Receipt>(db, "inbox", "receipt", may_hold, holds)?;
+    blank::<Errand>(db, "runs", "errand", may_hold, holds)?;
+    blank::<Verdict>(db, "questions", "verdict", may_hold, holds)?;
+    blank::<serde_json::Value>(db, "dumps", "items", may_hold, |_, key, text| {
         matches!(key, "title" | "said" | "person") && words.are_in(text)
     })?;
-    blank::<serde_json::Value>(db, "calendar_events", "event", |_, key, text| {
+    blank::<serde_json::Value>(db, "calendar_events", "event", may_hold, |_, key, text| {
         matches!(key, "title" | "location" | "others") && words.are_in(text)
     })?;
-    blank::<serde_json::Value>(db, "things_links", "link", |_, key, text| {
+    blank::<serde_json::Value>(db, "things_links", "link", may_hold, |_, key, text| {
         key == "Title" && words.are_in(text)
     })?;
     // The answer to "what is my locker code?" need not hold either word.
@@ -159,13 +160,32 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
         Ok(rows(db, &sql, [crate::store::Json(&events)], |row| row.get(0))?.into_iter().collect())
     };
     let (replies, runs) = (answers("outbox")?, answers("runs")?);
+    let may_answer = |among: &HashSet<i64>, id, json: &str| among.contains(&id) || words.may_be_in(json);
     let is_answer = |among: &HashSet<i64>, id, key: &str, text: &str| {
         (among.contains(&id) && matches!(key, "text" | "snippet" | "summary") && !text.is_empty())
             || words.are_in(text)
     };
-    blank::<Result<Said, Halt>>(db, "runs", "result", |id, key, text| is_answer(&runs, id, key, text))?;
-    blank::<Report>(db, "runs", "report", |id, key, text| is_answer(&runs, id, key, text))?;
-    for reply in blank::<Reply>(db, "outbox", "reply", |id, key, text| is_answer(&replies, id, key, text))? {
+    blank::<Result<Said, Halt>>(
+        db,
+        "runs",
+        "result",
+        |id, json| may_answer(&runs, id, json),
+        |id, key, text| is_answer(&runs, id, key, text),
+    )?;
+    blank::<Report>(
+        db,
+        "runs",
+        "report",
+        |id, json| may_answer(&runs, id, json),
+        |id, key, text| is_answer(&runs, id, key, text),
+    )?;
+    for reply in blank::<Reply>(
+        db,
+        "outbox",
+        "reply",
+        |id, json| may_answer(&replies, id, json),
+        |id, key, text| is_answer(&replies, id, key, text),
+    )? {
         // Its buttons would act on blanks.
         change(
             db,
@@ -177,8 +197,8 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
         ids.into_iter()
             .try_for_each(|id| change(db, &format!("DELETE FROM {table} WHERE rowid = ?"), [id]).map(drop))
     };
-    delete("effects", blank::<Write>(db, "effects", "effect", holds)?)?;
-    delete("changes", blank::<Vec<Step>>(db, "changes", "steps", holds)?)?;
+    delete("effects", blank::<Write>(db, "effects", "effect", may_hold, holds)?)?;
+    delete("changes", blank::<Vec<Step>>(db, "changes", "steps", may_hold, holds)?)?;
     for (table, column) in [("changes", "summary"), ("corrected_names", "name")] {
         let found = holding(db, words, &format!("SELECT rowid, {column} FROM {table}"))?;
         delete(table, found.into_iter().map(|(id, _)| id).collect())?;

@@ -54,7 +54,8 @@ impl Context<'_> {
     ) -> Result<Remembered> {
         // The index gets the words too, and not by way of an entry.
         let text = &self.without_secrets(text);
-        let standing = self.standing(&page)?;
+        let slot = facts::slot(&page, text);
+        let standing = self.standing_like(&page, slot.is_none().then_some(text))?;
         let known = standing.iter().find(|old| facts::is_repeat(&old.text, text));
         let id = match known {
             Some(known) => known.id.clone().unwrap_or_else(|| self.entry(text).id),
@@ -68,7 +69,7 @@ impl Context<'_> {
             self.undo.push(Step::RemoveEntry(Page::Index, id.clone()));
             self.writes.push(Write::List(page.clone(), id.clone(), text.to_owned()));
         }
-        let slot = facts::slot(&page, text).filter(|_| known.is_none());
+        let slot = slot.filter(|_| known.is_none());
         let by_rule = standing.iter().filter(|old| slot.is_some() && facts::slot(&page, &old.text) == slot);
         let mut remembered = known.map_or(Remembered::New, |_| Remembered::Repeat);
         for (on, old) in by_rule.map(|old| (page.clone(), old.clone())).chain(outdated) {
@@ -93,9 +94,14 @@ impl Context<'_> {
 
     /// What a page holds as true, once the writes that are on their way have landed.
     pub(super) fn standing(&self, page: &Page) -> Result<Vec<Passage>> {
+        self.standing_like(page, None)
+    }
+
+    /// The same; or, given a fact that is not there, perhaps nothing.
+    fn standing_like(&self, page: &Page, fact: Option<&str>) -> Result<Vec<Passage>> {
         let owed = effects::pending::<Write>(self.db)?;
         let writes = owed.iter().map(|effect| &effect.work).chain(&self.writes);
-        let mut passages = self.world.memory.passages_after(page, writes);
+        let mut passages = self.world.memory.passages_after(page, writes, fact);
         let counts =
             |old: &Passage| old.origin != Some(Origin::Forwarded) || self.origin == Origin::Forwarded;
         passages.retain(|old| old.replaced.is_none() && counts(old));
@@ -103,6 +109,6 @@ impl Context<'_> {
     }
 
     pub(super) fn knows(&self, page: &Page, text: &str) -> Result<bool> {
-        Ok(self.standing(page)?.iter().any(|old| facts::is_repeat(&old.text, text)))
+        Ok(self.standing_like(page, Some(text))?.iter().any(|old| facts::is_repeat(&old.text, text)))
     }
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::Deserialize;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Page;
+use super::{Page, terms};
 use crate::sorting::bare_name;
 
 #[derive(Deserialize)]
@@ -41,6 +41,16 @@ fn plain(text: &str) -> String {
 /// Case, spacing and a full stop make no new fact. Other marks do: 1.5 is not 15.
 pub fn is_repeat(one: &str, other: &str) -> bool {
     plain(one).replace(' ', "") == plain(other).replace(' ', "")
+}
+
+/// A quick look at a whole page. If it is false, no passage there is a repeat of `fact`.
+pub(super) fn may_repeat(page: &str, fact: &str) -> bool {
+    let letters = |text| {
+        let mut text = terms::folded(text);
+        text.retain(|letter| letter.is_ascii_alphanumeric() || terms::is_syllable(letter));
+        text
+    };
+    letters(page).contains(&letters(fact))
 }
 
 /// Which of the things that there is only one of this fact gives, for the subject of `page`.
@@ -100,6 +110,8 @@ mod tests {
     #[test]
     fn a_repeat_may_differ_in_case_and_spacing_but_not_in_a_number() {
         assert!(is_repeat("주간 보고는 금요일.", "주간보고는 금요일") && is_repeat("No MILK", "no milk!"));
+        assert!(may_repeat("- 주간 보고는\n  금요일.\n- It’s No MILK", "주간보고는 금요일"));
+        assert!(may_repeat("- It’s No MILK", "it's no milk!") && !may_repeat("- no milk", "no eggs"));
         assert!(!is_repeat("the dose is 1.5 ml", "the dose is 15 ml"));
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, EntryId, Memory, Page, Passage, Replaced, entry, passages};
+use super::{Entry, EntryId, Memory, Page, Passage, Replaced, entry, facts, passages};
 use crate::config::Wording;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,12 +64,20 @@ impl Memory {
     }
 
     /// A page as it will be after these writes. One that can't be read counts as empty; writing it will say why.
-    pub fn passages_after<'a>(&self, page: &Page, writes: impl Iterator<Item = &'a Write>) -> Vec<Passage> {
+    /// Given a `fact`, a page that can hold no repeat of it is not parsed, and gives nothing.
+    pub fn passages_after<'a>(
+        &self,
+        page: &Page,
+        writes: impl Iterator<Item = &'a Write>,
+        fact: Option<&str>,
+    ) -> Vec<Passage> {
         let now = read_or_nothing(&self.file(page)).unwrap_or_default();
-        passages::read(
-            &writes.filter(|write| write.page() == page).fold(now, |text, write| write.edit(&text)),
-            None,
-        )
+        let text = writes.filter(|write| write.page() == page).fold(now, |text, write| write.edit(&text));
+        if fact.is_none_or(|fact| facts::may_repeat(&text, fact)) {
+            passages::read(&text, None)
+        } else {
+            Vec::new()
+        }
     }
 }
 
@@ -87,7 +95,7 @@ pub(super) fn read_or_nothing(path: &Path) -> io::Result<String> {
     check_link(path)?;
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
-        bytes => Ok(String::from_utf8_lossy(&bytes?).into_owned()),
+        bytes => Ok(String::from_utf8_lossy_owned(bytes?)),
     }
 }
 

@@ -11,14 +11,19 @@ pub const GONE: &str = "…";
 
 /// Blanks each string in a JSON column that `goes` picks, by its row, its key and its text. A string that `T` can't do
 /// without, such as the name of a variant, is biseo's own word and stays. Returns the rows that changed.
+/// A row is parsed only if `suspect` picks it by its id and its JSON.
 pub fn blank<T: DeserializeOwned>(
     db: &Connection,
     table: &str,
     column: &str,
+    suspect: impl Fn(i64, &str) -> bool,
     goes: impl Fn(i64, &str, &str) -> bool,
 ) -> Result<Vec<i64>> {
     let sql = format!("SELECT rowid, {column} FROM {table} WHERE {column} IS NOT NULL");
     let picked = rows(db, &sql, [], |row| {
+        if !suspect(row.get(0)?, row.get_ref(1)?.as_str()?) {
+            return Ok(None);
+        }
         let (id, Json::<Value>(json)) = row.try_into()?;
         let mut places = Vec::new();
         strings(&json, "", "", &mut |place, key, text| {

@@ -262,7 +262,7 @@ fn memory_pages() {
             Write::Strike(Page::Facts, id.clone(), None),
             Write::Remove(Page::Facts, id.clone()),
         ];
-        memory.passages_after(&Page::Facts, writes.iter());
+        memory.passages_after(&Page::Facts, writes.iter(), None);
         let adoption = Adoption::new(&memory, &wording, "old", false).unwrap();
         adoption.page("wiki/facts.md", "# Other\n\n- new\n").unwrap();
         adoption.page("MEMORY.md", text).unwrap();
