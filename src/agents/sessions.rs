@@ -60,6 +60,12 @@ pub fn current(db: &Connection, agent: &str, at: &Address) -> Result<Option<Sess
     )
 }
 
+/// Whether its chat has gone on to a newer session with the same agent.
+pub fn is_over(db: &Connection, id: SessionId) -> Result<bool> {
+    let sql = "SELECT 1 FROM sessions old JOIN sessions new USING (address, agent) WHERE old.id = ?1 AND new.id > ?1";
+    Ok(row(db, sql, [id], |_| Ok(()))?.is_some())
+}
+
 pub fn get(db: &Connection, id: SessionId) -> Result<Session> {
     row(db, "SELECT * FROM sessions WHERE id = ?", [id], session)?.context("the session is gone")
 }

@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
+use rusqlite::Connection;
 use tokio::task::{self, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -12,7 +14,7 @@ use tracing::Instrument;
 use super::turn::Warm;
 use super::{DISK_BACKOFF, Pipeline};
 use crate::agents::runs::{self, Run};
-use crate::agents::{Errand, Kind};
+use crate::agents::{Errand, Kind, sessions};
 use crate::chat::{RunId, SessionId};
 use crate::clock::Deadline;
 
@@ -30,13 +32,15 @@ impl Pipeline {
         let mut warm = HashMap::<SessionId, (Warm, Deadline)>::new();
         loop {
             changed.mark_unchanged();
-            let open = match self.read(|_, db| runs::open(db)).await {
-                Ok(open) => open,
+            let kept: Vec<SessionId> = warm.keys().copied().collect();
+            let (open, cleared) = match self.read(|_, db| look(db, kept)).await {
+                Ok(found) => found,
                 Err(error) => {
                     self.wait_out(&error, &mut backoff).await;
                     continue;
                 }
             };
+            warm.retain(|session, _| !cleared.contains(session));
             // With no model, the only runs are those left from when there was one.
             if self.world.brain.is_none() && open.is_empty() && tasks.is_empty() {
                 return;
@@ -94,4 +98,13 @@ impl Pipeline {
             && (errand.kind != Kind::Job
                 || peers().filter(|it| it.kind == Kind::Job).count() < most.div_ceil(2))
     }
+}
+
+/// The open runs, and those of the `warm` sessions that will have no more turns.
+fn look(db: &Connection, warm: Vec<SessionId>) -> Result<(Vec<Run>, Vec<SessionId>)> {
+    let (open, mut cleared) = (runs::open(db)?, Vec::new());
+    for session in warm.into_iter().filter(|session| open.iter().all(|run| run.session != *session)) {
+        cleared.extend(sessions::is_over(db, session)?.then_some(session));
+    }
+    Ok((open, cleared))
 }

@@ -373,3 +373,17 @@ async fn a_tool_call_that_would_lose_an_argument_or_change_nothing_fails() {
     That task is no longer there.
     ");
 }
+
+#[tokio::test]
+async fn clearing_a_conversation_ends_its_warm_process() {
+    let Some((claude, mut scene)) = with_claude().await else { return };
+    scene.say("hello").await;
+    let session = claude.last_request().session_id().to_owned();
+    let is_running = || {
+        let listed = std::process::Command::new("ps").args(["-A", "-ww", "-o", "args="]).output().unwrap();
+        String::from_utf8_lossy(&listed.stdout).contains(&session)
+    };
+    assert!(is_running());
+    scene.say("/clear").await;
+    eventually("the process to end", || (!is_running()).then_some(())).await;
+}
