@@ -14,7 +14,7 @@ use biseo::pipeline::{Request, Response};
 use biseo::store::{self, Store};
 use chrono::{Days, NaiveDate};
 use rand::rngs::StdRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
 const ENTRIES: usize = 50_000;

@@ -167,8 +167,9 @@ impl App {
 }
 
 fn load_registry(file: &Path) -> Result<Registry, Mistake> {
-    let registry = Registry::load(file, actions::commands())?;
-    keep_as_last_good(file, Source::read(file)?.text());
+    let source = Source::read(file)?;
+    let registry = Registry::parse(source.text(), file, actions::commands())?;
+    keep_as_last_good(file, source.text());
     Ok(registry)
 }
 

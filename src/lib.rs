@@ -15,6 +15,7 @@ pub mod config;
 pub mod doctor;
 pub mod feeds;
 pub mod hooks;
+pub mod http;
 pub mod import;
 pub mod memory;
 pub mod pipeline;

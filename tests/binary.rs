@@ -8,7 +8,7 @@ use biseo::chat::Platform;
 use biseo::clock::Clock;
 use insta::assert_snapshot;
 use rand::rngs::StdRng;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 use crate::support::binary::Installed;

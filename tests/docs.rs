@@ -163,7 +163,7 @@ fn every_relative_link_leads_to_a_file_and_a_heading() {
             let file = if path.is_empty() { page.file.clone() } else { page.file.with_file_name(path) };
             let is_there = file.exists()
                 && (anchor.is_empty() || Page::read(&file).anchors.iter().any(|it| it == anchor));
-            is_there.then_some(()).ok_or(format!("{link} leads nowhere"))
+            is_there.ok_or(format!("{link} leads nowhere"))
         };
         page.links.iter().filter(|link| url::Url::parse(link).is_err()).map(follow).collect()
     });

@@ -194,7 +194,7 @@ async fn imsg_is_started_again_when_it_dies_hangs_or_stops_watching() {
     let _listening = AbortOnDropHandle::new(tokio::spawn(async move { channel.listen(intake).await }));
     let in_time = async |what, happened: &dyn Fn() -> bool| {
         let pass = || clock.set(clock.now() + TimeDelta::seconds(1));
-        eventually(what, || happened().then_some(()).ok_or_else(pass).ok()).await;
+        eventually(what, || happened().ok_or_else(pass).ok()).await;
     };
     let heard = || inbox.health.borrow().last_heard;
     in_time("the start", &|| heard().is_some()).await;
@@ -304,11 +304,11 @@ async fn a_file_is_copied_within_its_limit_once_it_is_there() {
     let Said::Message(message) = said else { panic!("{said:?}") };
     let (memo, target) = (&message.attachments[0], fake.program().with_file_name("copy"));
     assert_eq!((memo.kind, &*message.text), (AttachmentKind::Voice, ""));
-    assert!(matches!(channel.download(memo, &target, 4).await, Err(DownloadError::TooLarge { limit: 4 })));
+    std::assert_matches!(channel.download(memo, &target, 4).await, Err(DownloadError::TooLarge { limit: 4 }));
     channel.download(memo, &target, 5).await.unwrap();
     assert_eq!(std::fs::read(&target).unwrap(), b"opus!");
     let on_its_way = Attachment { locator: format!("{}.later", memo.locator), ..memo.clone() };
-    assert!(matches!(channel.download(&on_its_way, &target, 5).await, Err(DownloadError::Transient(_))));
+    std::assert_matches!(channel.download(&on_its_way, &target, 5).await, Err(DownloadError::Transient(_)));
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use chrono_tz::Tz;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use rand::prelude::{IndexedRandom, Rng, SeedableRng, StdRng};
+use rand::prelude::{IndexedRandom, RngExt, SeedableRng, StdRng};
 use rusqlite::Connection;
 
 fn seeded(cases: u32) -> ProptestConfig {

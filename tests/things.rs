@@ -333,7 +333,7 @@ async fn each_trouble_is_told_once_and_nothing_is_lost() {
     scene.stop().await;
     scene.start().await;
     let pulled = scene.pipeline().world.things.as_ref().unwrap().pull(patience()).await;
-    assert!(matches!(pulled, Some(Trouble::Unreadable(_))));
+    std::assert_matches!(pulled, Some(Trouble::Unreadable(_)));
     say(&mut scene, &things, &["/task buy eggs"]).await;
 
     scene.note("(all is well)");

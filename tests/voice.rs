@@ -290,18 +290,18 @@ async fn nothing_is_translated_or_left_out_when_the_language_is_unexpected() {
 fn a_file_that_is_no_use_is_refused_with_its_reason() {
     let folder = TempDir::new().unwrap();
     let probe = |bytes: &[u8]| voice::probe(&file(&folder, bytes)).unwrap_err();
-    assert!(matches!(probe(b""), AudioError::Empty));
-    assert!(matches!(probe(&wav(16_000, &[])), AudioError::Empty));
-    assert!(matches!(probe(b"<html>404 Not Found</html>"), AudioError::Unreadable(_)));
-    assert!(matches!(probe(&wav(1, &[0.1; 100])), AudioError::Unreadable(_)));
-    assert!(matches!(voice::probe(folder.path()), Err(AudioError::Unreadable(_))));
-    assert!(matches!(voice::probe(&folder.path().join("absent")), Err(AudioError::Io(_))));
+    std::assert_matches!(probe(b""), AudioError::Empty);
+    std::assert_matches!(probe(&wav(16_000, &[])), AudioError::Empty);
+    std::assert_matches!(probe(b"<html>404 Not Found</html>"), AudioError::Unreadable(_));
+    std::assert_matches!(probe(&wav(1, &[0.1; 100])), AudioError::Unreadable(_));
+    std::assert_matches!(voice::probe(folder.path()), Err(AudioError::Unreadable(_)));
+    std::assert_matches!(voice::probe(&folder.path().join("absent")), Err(AudioError::Io(_)));
 
     let too_long = probe(&wav(10, &vec![0.0; (voice::MAX_MINUTES as usize + 1) * 600]));
     assert!(matches!(too_long, AudioError::TooLong) && too_long.to_string().contains("120 minutes"));
     let sparse = file(&folder, b"");
     std::fs::File::create(&sparse).unwrap().set_len(voice::MAX_BYTES + 1).unwrap();
-    assert!(matches!(voice::probe(&sparse), Err(AudioError::TooLarge)));
+    std::assert_matches!(voice::probe(&sparse), Err(AudioError::TooLarge));
 }
 
 proptest! {
@@ -336,9 +336,9 @@ async fn a_missing_wrong_or_cut_off_model_is_an_error() {
             Err(VoiceError::Model(error)) => error,
             other => panic!("{other:?}"),
         };
-    assert!(matches!(failure(settings("small".as_ref())).await, ModelError::Missing(_)));
+    std::assert_matches!(failure(settings("small".as_ref())).await, ModelError::Missing(_));
     for wrong in [&b""[..], b"version https://git-lfs", &[b"lmgg".as_slice(), &[0xff; 999]].concat()] {
-        assert!(matches!(failure(settings(&file(&folder, wrong))).await, ModelError::Invalid { .. }));
+        std::assert_matches!(failure(settings(&file(&folder, wrong))).await, ModelError::Invalid { .. });
     }
 
     let Some(model) = speech::model() else { return };

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::scene::Scene;
 
 fn client() -> Client {
-    Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap()
+    crate::support::http().redirect(reqwest::redirect::Policy::none()).build().unwrap()
 }
 
 async fn link(scene: &Scene) -> String {

@@ -28,6 +28,9 @@ jobs:
         with:
           path: ~/.cache/biseo-tests
           key: tests-${{ matrix.os }}-${{ hashFiles('scripts/test', 'models/catalogue.toml') }}
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - name: Allow the sandbox its user namespaces
         if: runner.os == 'Linux'
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

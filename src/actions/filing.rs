@@ -183,7 +183,7 @@ fn replaced(text: &str, wrong: &str, right: &str) -> Option<String> {
     };
     let wrong = wrong.to_ascii_lowercase();
     let places: Vec<usize> = lower.match_indices(&wrong).filter(is_word).map(|(at, _)| at).collect();
-    let mut text = Some(text.to_owned()).filter(|_| !places.is_empty() && !wrong.is_empty())?;
+    let mut text = (!places.is_empty() && !wrong.is_empty()).then(|| text.to_owned())?;
     places.iter().rev().for_each(|at| text.replace_range(*at..at + wrong.len(), right));
     Some(text)
 }

@@ -10,6 +10,7 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::Why;
+use crate::http;
 
 pub const LARGEST: usize = 20 << 20;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -45,19 +46,13 @@ impl Web {
                     "the server redirects to another site. If the calendar is there, set that address",
                 ));
             }
-            let mut response = client.execute(request).await.map_err(lost)?;
+            let response = client.execute(request).await.map_err(lost)?;
             let (status, headers) = (response.status(), response.headers().clone());
             if let Some(next) = headers.get(LOCATION).filter(|_| status.is_redirection()) {
                 url = follow(&url, &String::from_utf8_lossy(next.as_bytes()))?;
                 continue;
             }
-            let mut body = Vec::new();
-            while let Some(bytes) = response.chunk().await.map_err(lost)? {
-                if body.len() + bytes.len() > LARGEST {
-                    return Err(too_large());
-                }
-                body.extend_from_slice(&bytes);
-            }
+            let body = http::body(response, LARGEST).await.map_err(lost)?.ok_or_else(too_large)?;
             return Ok(Answer { url, status, headers, body });
         }
         Err(Why::unreadable("too many redirects"))
@@ -106,8 +101,7 @@ pub fn too_large() -> Why {
 
 /// Building one reads the system's certificates from disk.
 async fn client() -> Result<Client, Why> {
-    let builder = Client::builder().redirect(redirect::Policy::none()).timeout(PATIENCE);
-    let builder = builder.user_agent(concat!("biseo/", env!("CARGO_PKG_VERSION")));
+    let builder = http::client().redirect(redirect::Policy::none()).timeout(PATIENCE);
     off_thread(|| builder.build().map_err(lost)).await
 }
 

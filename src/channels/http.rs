@@ -18,8 +18,7 @@ const MOST_IDLE_CONNECTIONS: usize = 3;
 /// redirect, and not through a proxy on its way to this same machine.
 pub fn client(api: &Url) -> ClientBuilder {
     // With HTTP/1, giving up on a request closes its connection, so the next one starts afresh.
-    let client = ClientBuilder::new()
-        .tls_built_in_native_certs(false)
+    let client = crate::http::public_client()
         .http1_only()
         .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         .redirect(redirect::Policy::none());
@@ -36,15 +35,9 @@ pub fn explain(error: reqwest::Error) -> String {
     format!("{:#}", anyhow::Error::from(error.without_url()))
 }
 
-pub async fn read_body(mut response: Response) -> Result<Vec<u8>, String> {
-    let mut body = Vec::new();
-    while let Some(bytes) = response.chunk().await.map_err(explain)? {
-        if body.len() + bytes.len() > LARGEST_ANSWER {
-            return Err(format!("the answer is larger than {} MiB", LARGEST_ANSWER >> 20));
-        }
-        body.extend_from_slice(&bytes);
-    }
-    Ok(body)
+pub async fn read_body(response: Response) -> Result<Vec<u8>, String> {
+    let body = crate::http::body(response, LARGEST_ANSWER).await.map_err(explain)?;
+    body.ok_or_else(|| format!("the answer is larger than {} MiB", LARGEST_ANSWER >> 20))
 }
 
 /// Saves the body of a successful response at `target`.

@@ -153,7 +153,7 @@ impl Channel for Terminal {
             let line = match typed.recv().await {
                 Some(Ok(line)) if line.trim().is_empty() => continue,
                 Some(Ok(line)) if line.len() > LONGEST_TEXT => {
-                    eprintln!("{TOO_LONG}");
+                    let _ = writeln!(std::io::stderr(), "{TOO_LONG}");
                     anyone_there = true;
                     continue;
                 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::link::{Link, Order};
-use super::output::{print, tell};
+use super::output::{print, remark, tell};
 use crate::config::{Config, Home, Wording};
 use crate::doctor::{self, Finding, Remedy, Status};
 use crate::voice::{self, Entry};
@@ -25,7 +25,7 @@ pub async fn run(args: Args, home: &Home, config: &Config, json: bool) -> Result
     if args.fix && findings.iter().any(|finding| finding.remedy.is_some()) {
         for remedy in findings.iter().filter_map(|finding| finding.remedy.as_ref()) {
             if let Err(error) = apply(remedy, home, config).await {
-                eprintln!("biseo: {error:#}");
+                remark(format!("biseo: {error:#}"));
             }
         }
         findings = examine(home, service.as_ref()).await?;

@@ -248,7 +248,9 @@ fn start(web: &Arc<Web>, order: Order) -> mpsc::UnboundedReceiver<Response> {
         let world = &pipeline.world;
         let _ = responding.send(match order {
             Order::Pipeline(request) => return pipeline.request(request, &responding).await,
-            Order::Open => web.invite().await.map_or_else(Response::Failed, Response::Done),
+            Order::Open => {
+                web.invite().await.map_err(Reply::new).map_or_else(Response::Failed, Response::Done)
+            }
             Order::Examine => {
                 let service = (!world.channels.is_empty()).then(|| Arc::clone(pipeline));
                 match doctor::examine(&world.home, service).await {

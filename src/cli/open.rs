@@ -10,6 +10,7 @@ use super::requests::show;
 use super::signals::stop_signal;
 use crate::app::Role;
 use crate::channels::markup;
+use crate::chat::Reply;
 use crate::config::{Config, Home};
 use crate::say;
 
@@ -20,7 +21,7 @@ pub async fn run(home: &Home, config: &Config, json: bool) -> Result<ExitCode> {
         return Ok(if invitation.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE });
     }
     let (app, stop) = (link::take_home(home, config, Role::Web).await?, stop_signal()?);
-    let invitation = app.web.invite().await;
+    let invitation = app.web.invite().await.map_err(Reply::new);
     show(&invitation, json)?;
     if invitation.is_err() {
         return Ok(ExitCode::FAILURE);

@@ -5,6 +5,7 @@ use std::io::{IsTerminal, stderr, stdin};
 use anyhow::Result;
 use dialoguer::{Input, Password};
 
+use super::output::remark;
 use crate::channels::markup::printed;
 
 /// `ㅛ` and `ㅜ` are the Y and N keys on a Korean keyboard.
@@ -49,7 +50,7 @@ impl Questions {
         let input = Input::<String>::new().with_prompt(printed(question)).allow_empty(true).report(false);
         let answer =
             usual.into_iter().fold(input, |input, usual| input.default(usual.to_owned())).interact()?;
-        eprintln!("{}: {answer}", printed(question));
+        remark(format!("{}: {answer}", printed(question)));
         Ok(answer)
     }
 
@@ -78,7 +79,7 @@ impl Questions {
         {
             match take(answer.trim()).await {
                 Ok(()) => break,
-                Err(error) => eprintln!("✗ {error:#}"),
+                Err(error) => remark(format!("✗ {error:#}")),
             }
         }
         Ok(())

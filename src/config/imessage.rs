@@ -32,7 +32,7 @@ impl IMessageConfig {
         let problem = "an owner is an Apple ID's email address, or a phone number with its country code, such as \
                        \"+1 415 555 0100\". Or leave this out and pair";
         let all_read = self.owners(zone).count() == self.owners.len();
-        all_read.then_some(()).ok_or_else(|| source.mistake_at("imessage.owners", problem))
+        all_read.ok_or_else(|| source.mistake_at("imessage.owners", problem))
     }
 }
 

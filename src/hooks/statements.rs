@@ -103,11 +103,11 @@ fn statement(sentence: &str) -> Option<Statement> {
         return None;
     }
     let kind = if any(&RULES.decision, &plain) {
-        Some(Kind::Decision).filter(|_| !any(&RULES.appointment, &plain))?
+        (!any(&RULES.appointment, &plain)).then_some(Kind::Decision)?
     } else if any(&RULES.preference, &plain) {
         Kind::Preference
     } else {
-        Some(Kind::Fact).filter(|_| any(&RULES.fact, &plain))?
+        any(&RULES.fact, &plain).then_some(Kind::Fact)?
     };
     Some(Statement { kind, text: text.to_owned() })
 }

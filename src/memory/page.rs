@@ -54,7 +54,7 @@ impl Page {
 
     /// The page at this path, if it is one where biseo keeps what the owner says.
     pub fn at(path: &str) -> Option<Self> {
-        let named = |folder| Some(path.strip_prefix(folder)?.strip_suffix(".md")?.to_owned());
+        let named = |folder| Some(path.strip_circumfix(folder, ".md")?.to_owned());
         let fixed = [Self::Index, Self::Earlier, Self::Facts, Self::Ideas, Self::Decisions, Self::Notes];
         let page = fixed.into_iter().find(|page| page.path() == path);
         page.or_else(|| named("wiki/people/").map(Self::Person))

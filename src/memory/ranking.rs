@@ -55,12 +55,7 @@ pub fn rank(
              AND (?2 IS NULL OR +rowid IN (SELECT id FROM passages WHERE date BETWEEN ?2 AND ?3))
              ORDER BY score DESC, rowid DESC LIMIT ?4
          ) JOIN passages USING (id) JOIN pages ON pages.id = page",
-        (
-            wanted,
-            from,
-            to,
-            limit.saturating_mul(2).max(SHORTLIST),
-        ),
+        (wanted, from, to, limit.saturating_mul(2).max(SHORTLIST)),
         |row| Ok((times * row.get::<_, f64>("score")?, Placed::read(row)?)),
     )?;
     let passages: f64 = value(db, "SELECT count(*) FROM passages", [])?.unwrap_or_default();

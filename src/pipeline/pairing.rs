@@ -1,7 +1,7 @@
 //! The one-time code that makes a stranger an owner. It lives in memory only.
 
 use chrono::{DateTime, TimeDelta, Utc};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::chat::{Arrival, Platform, Said, UserId};
 

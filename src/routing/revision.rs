@@ -71,7 +71,7 @@ fn replace(words: &[&str]) -> Option<Revision> {
     };
     let phrase = |words: &[&str], endings: &[String]| {
         let kept: Vec<&str> = words.iter().copied().filter(|word| !is(word, &WORDS.correcting)).collect();
-        let phrase = Some(kept.join(" ")).filter(|_| (1..=MOST_WORDS).contains(&kept.len()))?;
+        let phrase = (1..=MOST_WORDS).contains(&kept.len()).then(|| kept.join(" "))?;
         let bare = endings
             .iter()
             .filter_map(|ending| phrase.strip_suffix(ending))

@@ -188,11 +188,11 @@ mod tests {
         let error = |expression: &str| expression.parse::<Cron>().unwrap_err();
         assert_eq!(error("07:30"), CronError::Fields);
         assert_eq!(error("0 30 7 * * *"), CronError::Fields);
-        assert!(matches!(error("7 30 * * *"), CronError::Field("hour", _)));
-        assert!(matches!(error("*/0 7 * * *"), CronError::Field("minute", _)));
-        assert!(matches!(error("0 7 * * 8"), CronError::Field("weekday", _)));
-        assert!(matches!(error("0 7 * * 5-2"), CronError::Field("weekday", _)));
-        assert!(matches!(error("0 7 ? * mon"), CronError::Field("day", _)));
+        std::assert_matches!(error("7 30 * * *"), CronError::Field("hour", _));
+        std::assert_matches!(error("*/0 7 * * *"), CronError::Field("minute", _));
+        std::assert_matches!(error("0 7 * * 8"), CronError::Field("weekday", _));
+        std::assert_matches!(error("0 7 * * 5-2"), CronError::Field("weekday", _));
+        std::assert_matches!(error("0 7 ? * mon"), CronError::Field("day", _));
         assert_eq!(error("0 7 30 2 *"), CronError::Never);
     }
 }

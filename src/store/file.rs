@@ -6,17 +6,16 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
-use rusqlite_migration::{M, Migrations};
 
 /// How the name of a copy made before a migration starts.
 pub const BEFORE_MIGRATION: &str = "before-format-";
-pub(super) const MIGRATIONS: &[M<'static>] = &[M::up(include_str!("migrations/001_first.sql"))];
+pub(super) const MIGRATIONS: &[&str] = &[include_str!("migrations/001_first.sql")];
 
 #[derive(Debug, thiserror::Error)]
 #[error("it was written by a newer biseo (format {0}). Upgrade biseo; the file is untouched")]
 pub struct TooNew(u32);
 
-pub(super) fn connect(path: &Path, backups: &Path, migrations: &[M<'_>]) -> Result<Connection> {
+pub(super) fn connect(path: &Path, backups: &Path, migrations: &[&str]) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     // Closing would fold the log into a file that is not ours to change.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -35,11 +34,16 @@ pub(super) fn connect(path: &Path, backups: &Path, migrations: &[M<'_>]) -> Resu
          PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8000000;",
     )?;
     connection.set_prepared_statement_cache_capacity(96);
-    Migrations::from_slice(migrations).to_latest(&mut connection)?;
+    if format < latest {
+        super::transact(&mut connection, |db| {
+            migrations[format..].iter().try_for_each(|step| db.execute_batch(step))?;
+            Ok(db.pragma_update(None, "user_version", u32::try_from(latest)?)?)
+        })?;
+    }
     Ok(connection)
 }
 
-fn format(db: &Connection, migrations: &[M<'_>]) -> Result<usize> {
+fn format(db: &Connection, migrations: &[&str]) -> Result<usize> {
     match db.pragma_query_value(None, "user_version", |row| row.get(0))? {
         format if format as usize > migrations.len() => bail!(TooNew(format)),
         format => Ok(format as usize),
@@ -74,7 +78,7 @@ mod tests {
     fn a_migration_is_preceded_by_a_copy_and_a_newer_file_is_refused_untouched() {
         let folder = tempfile::tempdir().unwrap();
         let (path, backups) = (folder.path().join("biseo.db"), folder.path().join("backups"));
-        let next = [MIGRATIONS, &[M::up("DELETE FROM state")]].concat();
+        let next = [MIGRATIONS, &["DELETE FROM state"]].concat();
         connect(&path, &backups, MIGRATIONS)
             .unwrap()
             .execute("INSERT INTO state VALUES ('a', '1')", [])

@@ -1,6 +1,6 @@
 //! A column that holds a typed value as JSON text.
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -18,9 +18,11 @@ impl<T: DeserializeOwned> Json<T> {
 }
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, slot: Assign<'_>) -> rusqlite::Result<()> {
         let text = serde_json::to_string(&self.0);
-        text.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        slot.assign_transient_text(
+            text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?,
+        )
     }
 }
 

@@ -164,7 +164,12 @@ fn list(
 }
 
 /// By way of a copy, since an archive states a file's length first and the file may be growing.
-fn add(archive: &mut tar::Builder<impl Write>, name: &Path, path: &Path, scratch: &Path) -> std::io::Result<()> {
+fn add(
+    archive: &mut tar::Builder<impl Write>,
+    name: &Path,
+    path: &Path,
+    scratch: &Path,
+) -> std::io::Result<()> {
     let (mut original, mut header) = (File::open(path)?, tar::Header::new_gnu());
     let mut copy = tempfile::spooled_tempfile_in(1 << 20, scratch);
     header.set_metadata(&original.metadata()?);

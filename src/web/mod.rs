@@ -7,7 +7,6 @@ mod pages;
 mod sessions;
 mod view;
 
-use std::convert::Infallible;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
@@ -76,9 +75,9 @@ impl Web {
     }
 
     /// Opens the listener, and makes a sign-in link for each name that it is reached by.
-    pub async fn invite(self: &Arc<Self>) -> Result<Reply, Reply> {
+    pub async fn invite(self: &Arc<Self>) -> Result<Reply, String> {
         let world = &self.pipeline.world;
-        let failed = |error| Reply::new(say!(world.wording, "failed", why = format!("{error:#}")));
+        let failed = |error| say!(world.wording, "failed", why = format!("{error:#}"));
         let origins = guard::origins(&self.config.hosts, self.listen().await.map_err(failed)?);
         let code = self.sessions.invite(world.clock.now());
         let links: Vec<String> =
@@ -120,7 +119,7 @@ async fn changes(State(web): State<Arc<Web>>) -> impl IntoResponse {
         let _ = tokio::time::timeout(HEARTBEAT, changes.changed()).await;
         tokio::time::sleep(SETTLES).await;
         changes.mark_unchanged();
-        Some((Ok::<_, Infallible>(Event::default().data("changed")), changes))
+        Some((Ok::<_, !>(Event::default().data("changed")), changes))
     });
     Sse::new(events.take_until(web.closed.clone().cancelled_owned()))
 }

@@ -7,9 +7,9 @@ use axum::Extension;
 use axum::extract::{Form, Query, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use chrono::{DateTime, TimeDelta, Utc};
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde::Deserialize;
 
 use super::forms::Flash;
@@ -136,7 +136,7 @@ fn turn_away(web: &Web, why: &str) -> Response {
         .into_response()
 }
 
-fn doorstep(web: &Web, content: &Markup) -> Html<String> {
+fn doorstep(web: &Web, content: &Html) -> Html {
     let body = html! { main.doorstep { img src="/icon.svg" alt="" width="56" height="56"; h1 { "Mission Control" } (content) } };
     document(&web.pipeline.world.wording, "Mission Control", &body)
 }

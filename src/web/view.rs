@@ -1,9 +1,8 @@
 //! What the pages are made of. Templates escape all text; the one exception is `markdown`, which escapes its own.
 
 use anyhow::Result;
-use axum::response::Html;
 use chrono::{DateTime, Utc};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use super::forms::Flash;
 use crate::actions::{self, Action, Context, Door};
@@ -50,7 +49,7 @@ impl View<'_, '_> {
     }
 
     /// Each field fills in the argument of its name.
-    pub fn form(&self, call: &Call, fields: &Markup) -> Markup {
+    pub fn form(&self, call: &Call, fields: &Html) -> Html {
         html! {
             form method="post" action="/do" {
                 input type="hidden" name="_call" value=(serde_json::json!(call));
@@ -60,12 +59,12 @@ impl View<'_, '_> {
         }
     }
 
-    pub fn button(&self, label: &str, action: &impl Action) -> Markup {
+    pub fn button(&self, label: &str, action: &impl Action) -> Html {
         self.form(&action.call(), &html! { button { (text!(self, label)) } })
     }
 
     /// Those of a reply's buttons that work from here. The one that means yes stands out.
-    pub fn buttons(&self, reply: &Reply) -> Markup {
+    pub fn buttons(&self, reply: &Reply) -> Html {
         let live =
             reply.buttons.iter().filter(|it| !it.spent && actions::opens_to(Door::Cli, &it.call.action));
         html! {
@@ -78,22 +77,22 @@ impl View<'_, '_> {
     }
 
     /// A labelled line of text for the argument `name` of `A`.
-    pub fn field<A: Action>(&self, label: &str, name: &str, required: bool) -> Markup {
+    pub fn field<A: Action>(&self, label: &str, name: &str, required: bool) -> Html {
         html! {
             label { span { (text!(self, label)) } input name=(name) value=[self.typed::<A>(name)] required[required] autocomplete="off"; }
         }
     }
 
-    pub fn moment(&self, at: DateTime<Utc>) -> Markup {
+    pub fn moment(&self, at: DateTime<Utc>) -> Html {
         let when = self.cx.wording.due_briefly(crate::when::Due::At(at), self.cx.now);
         html! { time datetime=(at.to_rfc3339()) { (markup::plain(&when.0)) } }
     }
 
-    pub fn empty(&self, message: &str) -> Markup {
+    pub fn empty(&self, message: &str) -> Html {
         html! { div.empty { (markdown(&say!(self.cx.wording, message))) } }
     }
 
-    pub fn badge(&self, tone: &str, message: &str) -> Markup {
+    pub fn badge(&self, tone: &str, message: &str) -> Html {
         html! { span.badge.(tone) { (text!(self, message)) } }
     }
 }
@@ -102,16 +101,17 @@ pub fn words(wording: &Wording, message: &str) -> String {
     markup::plain(&say!(wording, message))
 }
 
-pub fn markdown(text: &str) -> Markup {
-    html! { div.chat { (PreEscaped(markup::html(text))) } }
+pub fn markdown(text: &str) -> Html {
+    // `markup::html` has escaped it.
+    html! { div.chat { (Html::from_already_escaped(markup::html(text))) } }
 }
 
 pub fn dollars(amount: f64) -> String {
     if amount > 0.0 && amount < 0.005 { "<$0.01".to_owned() } else { format!("${amount:.2}") }
 }
 
-pub fn document(wording: &Wording, title: &str, body: &Markup) -> Html<String> {
-    let page = html! {
+pub fn document(wording: &Wording, title: &str, body: &Html) -> Html {
+    html! {
         (DOCTYPE)
         html lang=(words(wording, "web-language")) {
             head {
@@ -124,6 +124,5 @@ pub fn document(wording: &Wording, title: &str, body: &Markup) -> Html<String> {
             }
             body { (body) }
         }
-    };
-    Html(page.into_string())
+    }
 }

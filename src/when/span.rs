@@ -149,7 +149,7 @@ fn between(
     let last = first.date().and_time(read(to, now)?.due.time(zone)?);
     let step = if is_open(to) { HALF_DAY } else { HALF_DAY * 2 };
     let flipped = if first.hour() < 12 { first + HALF_DAY } else { first - HALF_DAY };
-    let starts = [first].into_iter().chain(Some(flipped).filter(|_| is_open(from) && !is_open(to)));
+    let starts = [first].into_iter().chain((is_open(from) && !is_open(to)).then_some(flipped));
     let ranges = starts.filter_map(|start| {
         Some((start, (-2..3).map(|count| last + step * count).find(|end| *end > start)?))
     });

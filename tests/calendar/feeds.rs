@@ -51,7 +51,7 @@ async fn a_feed_that_fails_is_named_and_its_address_is_not() {
     file: Unreachable("can't read the file: No such file or directory (os error 2)")
     "#);
     assert!(!format!("{:?}", Config::load(&desk.home.config()).unwrap().calendars).contains("s3cret"));
-    assert!(matches!(desk.calendars.look_up(&agenda.events[0]).await, Err(Why::Unreadable(_))));
+    std::assert_matches!(desk.calendars.look_up(&agenda.events[0]).await, Err(Why::Unreadable(_)));
 }
 
 #[tokio::test]

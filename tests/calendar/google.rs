@@ -162,7 +162,7 @@ async fn log_in(biseo: &Installed, more: &[&str], browse: impl AsyncFn(String) -
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut said = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
     let page = said.find(|line| line.starts_with("http")).unwrap();
-    let browser = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let browser = crate::support::http().redirect(reqwest::redirect::Policy::none()).build().unwrap();
     let back = browser.get(page).send().await.unwrap().headers()["location"].to_str().unwrap().to_owned();
     child.stdin.take().unwrap().write_all(browse(back).await.as_bytes()).unwrap();
     let output = tokio::task::spawn_blocking(|| child.wait_with_output()).await.unwrap().unwrap();
@@ -188,7 +188,15 @@ async fn a_login_ends_in_the_browser_or_by_pasting_its_last_address() {
 
     let visit = async |back: String| {
         for address in [back.replace("state=", "state=other").replace("4%2F", "other"), back] {
-            reqwest::get(address).await.unwrap().error_for_status().unwrap();
+            crate::support::http()
+                .build()
+                .unwrap()
+                .get(address)
+                .send()
+                .await
+                .unwrap()
+                .error_for_status()
+                .unwrap();
         }
         String::new()
     };

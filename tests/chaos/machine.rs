@@ -29,7 +29,7 @@ pub fn enter() -> bool {
     again.arg(std::env::current_exe().unwrap());
     again.args(["--exact", thread.name().unwrap(), "--include-ignored", "--nocapture"]);
     let ran = again.env(INSIDE, "1").env("TMPDIR", folder.path()).output().unwrap();
-    let printed = String::from_utf8_lossy(&[ran.stdout, ran.stderr].concat()).into_owned();
+    let printed = String::from_utf8_lossy_owned([ran.stdout, ran.stderr].concat());
     printed.lines().filter_map(|line| line.strip_prefix("skipped: ")).for_each(skipped);
     println!("{printed}");
     let passed = ran.status.success() && printed.contains(" 1 passed");

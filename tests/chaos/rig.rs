@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use biseo::clock::Clock;
-use rand::Rng;
+use rand::RngExt;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 
@@ -91,7 +91,7 @@ impl Rig {
             Mishap::TelegramPolls => {
                 let error = Fault::Error(500, "Internal Server Error".to_owned());
                 let faults = [error, Fault::BadGateway, Fault::RateLimited(1), Fault::AnswerLost];
-                self.telegram.fail("getUpdates", faults.choose_multiple(chance, 2).cloned());
+                self.telegram.fail("getUpdates", faults.sample(chance, 2).cloned());
             }
             Mishap::TelegramDownload => self.telegram.fail("file", [Fault::AnswerLost]),
             Mishap::DiscordGateway => {

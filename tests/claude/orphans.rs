@@ -76,7 +76,7 @@ async fn nothing_outlives_a_drop_a_close_or_a_killed_cli() {
             "close" => process.close().await,
             _ => {
                 kill(&notes.join("cli"));
-                assert!(matches!(ending(&mut process).await.result, Err(Failure::Crashed(_))));
+                std::assert_matches!(ending(&mut process).await.result, Err(Failure::Crashed(_)));
                 kept = Some(process);
             }
         }

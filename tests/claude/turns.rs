@@ -190,7 +190,7 @@ async fn a_session_is_resumed_and_forked_with_new_instructions_and_each_turn_is_
         rig.spawn_under(noting, Launch { session: Session::Resume(id.clone()), ..rig.launch() }).await;
     same(usage(&mut process, "fig").await);
     orphans::kill(&pid);
-    assert!(matches!(failure(&mut process, "grape").await, Failure::Crashed(_)));
+    std::assert_matches!(failure(&mut process, "grape").await, Failure::Crashed(_));
     same(usage(&mut rig.spawn(launch(Session::Resume(id), "")).await, "honeydew").await);
 }
 

@@ -77,7 +77,7 @@ async fn survive(mut scene: Scene, seed: u64, mut faults: Vec<Fault>, claude: Op
     for fault in faults {
         fault.begin(&scene);
         let openings = if claude.is_some() { &OPENINGS[4..5] } else { &OPENINGS[..] };
-        for opening in openings.choose_multiple(&mut random, 3).collect::<Vec<_>>() {
+        for opening in openings.sample(&mut random, 3).collect::<Vec<_>>() {
             let mark = Alphabetic.sample_string(&mut random, 12).to_lowercase();
             claude.map(|claude| claude.on(&mark, [Step::say(&mark)]));
             scene.post(Draft::text(&format!("{opening}{mark}")));

@@ -23,7 +23,7 @@ async fn a_file_arrives_once_under_its_name_and_within_the_limit() {
     let bench = Bench::online().await;
     let largest = vec![7; 10 << 20];
     bench.fake.fail_sends(&[SendFault::AnswerLost]);
-    assert!(matches!(bench.send_file("chart", PNG).await, Err(SendError::Transient(_))));
+    std::assert_matches!(bench.send_file("chart", PNG).await, Err(SendError::Transient(_)));
     bench.send_file("chart", PNG).await.unwrap();
     bench.send_file("회의록 4월.pdf", &largest).await.unwrap();
     let refusal = bench.send_file("vast.zip", &[&largest, PNG].concat()).await;

@@ -137,7 +137,7 @@ async fn a_file_is_fetched_after_its_address_has_expired() {
     bench.discord.download(file, &target, 5).await.unwrap();
     assert_eq!((std::fs::read(&target).unwrap(), bench.fake.downloads()), (b"sound".to_vec(), 2));
     bench.fake.delete(id);
-    assert!(matches!(bench.discord.download(file, &target, 5).await, Err(DownloadError::Gone(_))));
+    std::assert_matches!(bench.discord.download(file, &target, 5).await, Err(DownloadError::Gone(_)));
 }
 
 #[tokio::test]

@@ -65,7 +65,7 @@ async fn a_gateway_that_is_down_is_tried_less_and_less_often() {
     let (since, logins) = (bench.clock.now(), bench.state().await);
     bench.run_until("six tries", |bench| bench.fake.tally().connections > 6).await;
     assert!((bench.clock.now() - since).num_seconds() >= 5 + 5 + 5 + 8 + 16 + 32);
-    assert!(matches!(bench.inbox.problem(), Some(Problem::Unreachable(_))));
+    std::assert_matches!(bench.inbox.problem(), Some(Problem::Unreachable(_)));
     let count = logins.split(' ').find(|entry| entry.starts_with("discord.logins")).unwrap();
     assert!(bench.state().await.contains(count), "a try that reaches nobody is no login");
     bench.fake.set(|settings| settings.gateway_down = false);
@@ -189,7 +189,7 @@ async fn an_outage_is_reported_with_no_token_and_no_address() {
         problem = eventually("a report", || bench.inbox.problem()) => problem,
     };
     let error = discord.direct_chat(&UserId::new(OWNER)).await.unwrap_err();
-    assert!(matches!((&problem, &error), (Problem::Unreachable(_), SendError::Transient(_))));
+    std::assert_matches!((&problem, &error), (Problem::Unreachable(_), SendError::Transient(_)));
     assert!(!format!("{problem:?} {error:?}").contains("127.0.0.1"));
     assert!(!format!("{problem:?} {error:?} {discord:?}").contains(&bench.fake.token()));
 }

@@ -102,7 +102,7 @@ impl Bench {
 
     /// Like `until`, with the clock running.
     async fn run_until(&self, what: &str, holds: impl Fn(&Self) -> bool) {
-        eventually(what, || holds(self).then_some(()).ok_or_else(|| self.pass(1)).ok()).await;
+        eventually(what, || holds(self).ok_or_else(|| self.pass(1)).ok()).await;
     }
 
     fn say(&self, place: Place, text: &str) -> u64 {

@@ -43,8 +43,8 @@ async fn each_failure_says_whether_to_try_again() {
         SendFault::ServerError,
         SendFault::RateLimited { seconds: 7 },
     ]);
-    assert!(matches!(bench.send(&hello).await, Err(SendError::Refused(why)) if why.contains("50007")));
-    assert!(matches!(bench.send(&hello).await, Err(SendError::Transient(_))));
+    std::assert_matches!(bench.send(&hello).await, Err(SendError::Refused(why)) if why.contains("50007"));
+    std::assert_matches!(bench.send(&hello).await, Err(SendError::Transient(_)));
     assert_eq!(bench.send(&hello).await, Err(SendError::RateLimited(Duration::from_secs(7))));
     bench.pass(3);
     assert_eq!(bench.send(&hello).await, Err(SendError::RateLimited(Duration::from_secs(4))));
@@ -72,7 +72,7 @@ async fn a_send_whose_answer_was_lost_is_not_doubled_soon_or_late() {
         let first = Letter { keys, ..letter("1", "Saved") };
         let again = Letter { maybe_sent_since: Some(bench.clock.now()), ..first.clone() };
         bench.fake.fail_sends(&[SendFault::AnswerLost]);
-        assert!(matches!(bench.send(&first).await, Err(SendError::Transient(_))));
+        std::assert_matches!(bench.send(&first).await, Err(SendError::Transient(_)));
         bench.pass(wait);
         for _ in 0..2 {
             let id = bench.send(&again).await.unwrap();
@@ -112,7 +112,9 @@ async fn the_same_words_in_another_reply_are_not_taken_for_this_one() {
 #[tokio::test]
 async fn the_fake_holds_a_request_to_the_limits_and_the_specification() {
     let fake = FakeDiscord::start(Clock::System).await;
-    let request = reqwest::Client::new()
+    let request = crate::support::http()
+        .build()
+        .unwrap()
         .post(format!("{}/api/v10/channels/{}/messages", fake.api_url(), channel_id(HOME)))
         .header("authorization", format!("Bot {}", fake.token()))
         .header("user-agent", "DiscordBot (test, 1)")

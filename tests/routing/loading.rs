@@ -98,7 +98,7 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
     assert!(
         matches!(&first.target, Target::Project { dir, .. } if *dir == std::env::home_dir().unwrap().join("a"))
     );
-    assert!(matches!(&second.target, Target::Project { dir, .. } if dir.as_os_str() == "/owner/b"));
+    std::assert_matches!(&second.target, Target::Project { dir, .. } if dir.as_os_str() == "/owner/b");
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl Browser {
         flags.push("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1".into());
         // As root, Chromium won't start in its sandbox.
         flags.extend((folder.path().metadata().unwrap().uid() == 0).then(|| "--no-sandbox".into()));
-        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        let client = crate::support::http().build().unwrap();
         let mut browser =
             Self { driver: command.spawn().unwrap(), session: String::new(), client, _folder: folder };
         let port = eventually("ChromeDriver to listen", || {

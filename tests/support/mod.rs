@@ -34,6 +34,11 @@ pub fn outside_data(name: &str) -> Option<PathBuf> {
     Some(path)
 }
 
+/// For calling a server on loopback.
+pub fn http() -> reqwest::ClientBuilder {
+    biseo::http::public_client().no_proxy()
+}
+
 /// Writes past the test harness's capture, once for each thing skipped.
 pub fn skipped(what: &str) {
     use std::io::Write;

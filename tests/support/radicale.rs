@@ -80,7 +80,9 @@ impl Radicale {
     }
 
     pub async fn send(&self, method: &str, path: &str, body: String) -> String {
-        let request = reqwest::Client::new()
+        let request = crate::support::http()
+            .build()
+            .unwrap()
             .request(method.parse::<Method>().unwrap(), format!("{}/{USER}/{path}", self.url));
         let response = request.basic_auth(USER, Some(PASSWORD)).body(body).send().await.unwrap();
         response.error_for_status().unwrap().text().await.unwrap()

@@ -42,7 +42,7 @@ async fn a_picture_goes_as_a_photo_unless_that_is_refused_or_it_is_too_large() {
 async fn a_photo_that_may_have_arrived_is_not_followed_by_a_document() {
     let rig = Rig::new().await;
     rig.fake.fail_sends(&[SendFault::AnswerLost]);
-    assert!(matches!(rig.send_file(&owner(), "a.png", PNG).await, Err(SendError::Transient(_))));
+    std::assert_matches!(rig.send_file(&owner(), "a.png", PNG).await, Err(SendError::Transient(_)));
     assert_eq!(rig.fake.shown().len(), 1);
 }
 

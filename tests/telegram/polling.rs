@@ -65,7 +65,7 @@ async fn a_second_poller_is_named_and_outlasted() {
     let rig = Rig::listening().await;
     let url = format!("{}/bot{}/getUpdates", rig.fake.api_url(), rig.fake.token());
     let rival = tokio::spawn(async move {
-        let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).build().unwrap();
+        let client = crate::support::http().build().unwrap();
         loop {
             client.post(&url).json(&json!({ "timeout": 50 })).send().await.unwrap();
         }
@@ -85,7 +85,7 @@ async fn the_wait_between_failed_polls_never_passes_a_minute() {
     rig.start();
     // Each failure but the first is reported, and then waited out.
     while rig.fake.calls("getUpdates").len() < 14 {
-        assert!(matches!(rig.problem().await, Problem::Unreachable(why) if why.contains("502")));
+        std::assert_matches!(rig.problem().await, Problem::Unreachable(why) if why.contains("502"));
         rig.inbox.intake.report(None);
         rig.pass(Duration::from_secs(60));
     }

@@ -152,14 +152,14 @@ async fn files_are_downloaded_within_both_limits() {
     let download = async |file: &Attachment, limit| rig.bot.download(file, &target, limit).await;
     rig.fake.fail("file", [Fault::Error(404, "Not Found".into()), Fault::AnswerLost]);
     for _ in 0..2 {
-        assert!(matches!(download(photo, 9).await, Err(DownloadError::Transient(_))));
+        std::assert_matches!(download(photo, 9).await, Err(DownloadError::Transient(_)));
     }
     download(photo, 9).await.unwrap();
     assert_eq!(std::fs::read(&target).unwrap(), b"full size");
-    assert!(matches!(download(photo, 8).await, Err(DownloadError::TooLarge { limit: 8 })));
-    assert!(matches!(download(long, u64::MAX).await, Err(DownloadError::TooLarge { limit: 20_971_520 })));
+    std::assert_matches!(download(photo, 8).await, Err(DownloadError::TooLarge { limit: 8 }));
+    std::assert_matches!(download(long, u64::MAX).await, Err(DownloadError::TooLarge { limit: 20_971_520 }));
     let unknown = Attachment { locator: "unknown".into(), ..photo.clone() };
-    assert!(matches!(download(&unknown, 9).await, Err(DownloadError::Gone(_))));
+    std::assert_matches!(download(&unknown, 9).await, Err(DownloadError::Gone(_)));
 }
 
 #[tokio::test]

@@ -111,12 +111,12 @@ async fn each_failed_send_is_one_try_and_says_whether_to_try_again() {
     rig.fake.fail_sends(&[RateLimited { seconds: 7 }, ServerError, Blocked, AnswerLost]);
     let send = async || post(&*rig.bot, &owner(), "hi", &[]).await.unwrap_err();
     assert_eq!(send().await, SendError::RateLimited(Duration::from_secs(7)));
-    assert!(matches!(send().await, SendError::Transient(_)));
-    assert!(matches!(send().await, SendError::Refused(why) if why.contains("blocked")));
-    assert!(matches!(send().await, SendError::Transient(_)));
+    std::assert_matches!(send().await, SendError::Transient(_));
+    std::assert_matches!(send().await, SendError::Refused(why) if why.contains("blocked"));
+    std::assert_matches!(send().await, SendError::Transient(_));
     assert_eq!((rig.fake.calls("sendMessage").len(), rig.fake.shown().len()), (4, 1));
     let revoked = adapter("1:revoked", &rig.fake.api_url(), &rig.store);
-    assert!(matches!(post(&*revoked, &owner(), "hi", &[]).await, Err(SendError::Transient(_))));
+    std::assert_matches!(post(&*revoked, &owner(), "hi", &[]).await, Err(SendError::Transient(_)));
 }
 
 #[tokio::test]
@@ -178,7 +178,7 @@ async fn no_error_or_debug_output_holds_the_token() {
 #[tokio::test]
 async fn the_fake_refuses_what_telegram_would() {
     let fake = FakeTelegram::start(Clock::System).await;
-    let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).build().unwrap();
+    let client = crate::support::http().build().unwrap();
     let html = |text: &str| json!({ "chat_id": OWNER, "text": text, "parse_mode": "HTML" });
     let keyboard = json!({ "inline_keyboard": [[{ "text": "a", "callback_data": "터".repeat(22) }]] });
     let reaction = json!([{ "type": "emoji", "emoji": "✅" }]);

@@ -14,7 +14,7 @@ use crate::support::scene::{Setup, fake};
 pub fn unpacked(backup: &std::path::Path) -> String {
     let mut bytes = Vec::new();
     flate2::read::GzDecoder::new(fs::File::open(backup).unwrap()).read_to_end(&mut bytes).unwrap();
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy_owned(bytes)
 }
 
 fn empty_home() -> Installed {

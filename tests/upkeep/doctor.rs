@@ -41,7 +41,7 @@ async fn doctor_checks_from_inside_the_service() {
     ✓ Files: the home is yours alone
     ✓ Database: sound, 1 MB
     ✓ Telegram: paired, as @biseo_test_bot
-    ✓ Claude Code: 2.1.358, logged in
+    ✓ Claude Code: 2.1.361, logged in
     ✓ Voice: heard “Good morning.” in time
     ! Voice: Silero is missing, so noise is told from speech less surely.
       `biseo doctor --fix` fetches it, or name a copy in `voice.vad_model`.

@@ -131,14 +131,14 @@ async fn a_cancelled_download_leaves_no_model_and_is_taken_up_again() {
     }
     assert!(!hub.models.path(&hub.entry).exists());
     hub.pull().await.unwrap();
-    assert!(matches!(hub.starts()[..], [0, from] if from > 0));
+    std::assert_matches!(hub.starts()[..], [0, from] if from > 0);
 }
 
 #[tokio::test]
 async fn a_refusal_or_a_bad_checksum_keeps_nothing() {
     let hub = Hub::with(&[Fault::Refuse, Fault::Garble]).await;
-    assert!(matches!(hub.pull().await, Err(ModelError::Refused { status: 403, .. })));
-    assert!(matches!(hub.pull().await, Err(ModelError::Checksum { .. })));
+    std::assert_matches!(hub.pull().await, Err(ModelError::Refused { status: 403, .. }));
+    std::assert_matches!(hub.pull().await, Err(ModelError::Checksum { .. }));
     assert!(hub.files().is_empty());
     hub.pull().await.unwrap();
 }

@@ -23,7 +23,7 @@ pub fn expand(
     // It also lists a whole year's times before it gives the first.
     let lists = [rule.get_by_hour(), rule.get_by_minute(), rule.get_by_second()];
     let times_a_day = lists.iter().fold(1_usize, |all, list| all.saturating_mul(list.len().max(1)));
-    let rule = Some(rule).filter(|_| times_a_day <= MOST_TIMES_A_DAY)?;
+    let rule = (times_a_day <= MOST_TIMES_A_DAY).then_some(rule)?;
     let set = with_weekdays_alike(rule).build(start.and_utc().with_timezone(&rrule::Tz::UTC)).ok()?.limit();
     Some(((&set).into_iter().map(|time| time.naive_utc()), until))
 }

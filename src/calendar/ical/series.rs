@@ -122,7 +122,7 @@ struct Work {
 impl Work {
     fn step(&mut self) -> Result<(), Why> {
         self.steps += 1;
-        (self.steps <= MOST_STEPS && Instant::now() < self.until).then_some(()).ok_or_else(too_many)
+        (self.steps <= MOST_STEPS && Instant::now() < self.until).ok_or_else(too_many)
     }
 }
 

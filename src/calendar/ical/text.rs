@@ -132,10 +132,10 @@ fn unfold(bytes: &[u8]) -> String {
     for line in bytes.split(|byte| *byte == b'\n') {
         match line.strip_suffix(b"\r").unwrap_or(line) {
             [b' ' | b'\t', more @ ..] => joined.extend(more),
-            line => joined.extend([b'\n'].iter().skip(usize::from(joined.is_empty())).chain(line)),
+            line => joined.extend(b"\n".iter().skip(usize::from(joined.is_empty())).chain(line)),
         }
     }
-    String::from_utf8_lossy(&joined).into_owned()
+    String::from_utf8_lossy_owned(joined)
 }
 
 impl fmt::Display for Component {

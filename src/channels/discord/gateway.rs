@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serenity::all::{
-    ApplicationId, BotGateway, Event, GatewayError, GatewayIntents, HttpBuilder, Interaction, Message, Ready,
+    ApplicationId, BotGateway, Event, GatewayError, GatewayIntents, Http, Interaction, Message, Ready,
 };
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -165,7 +165,7 @@ impl<'a> Gateway<'a> {
             GatewayIntents::GUILDS | GatewayIntents::GUILD_MESSAGES | GatewayIntents::DIRECT_MESSAGES;
         intents.set(GatewayIntents::MESSAGE_CONTENT, self.reads_servers);
         // serenity insists on having this, and makes no call with it.
-        let http = HttpBuilder::new(rest.token.expose()).client(rest.downloader.clone()).build();
+        let http = Http::new(rest.token.expose());
         let connection = timeout(DEADLINE, Connection::open(gateway.url, http, intents)).await;
         let connection = connection.map_err(unreachable)?.map_err(unreachable)?;
         let now = self.clock.now();

@@ -1,6 +1,5 @@
 //! Follows Messages from a stored cursor, and starts imsg again whenever it fails.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use chrono::{DateTime, TimeDelta, Utc};
@@ -54,7 +53,7 @@ pub async fn listen(channel: &IMessage, intake: &Intake) -> Problem {
 
 impl Watch<'_> {
     /// One child's life.
-    async fn follow(&mut self) -> Result<Infallible, Problem> {
+    async fn follow(&mut self) -> Result<!, Problem> {
         let (intake, mut sending) = (self.intake, self.channel.sending.subscribe());
         let (mut rpc, mut services) = (Rpc::start(&self.channel.program)?, Services::default());
         let mut cursor = self.resume(&mut rpc).await?;

@@ -1,6 +1,5 @@
 //! The polling loop. Asking for the next batch confirms the last one, so that waits until it is on disk.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
@@ -22,7 +21,7 @@ const POLL_SECONDS: u32 = 50;
 const DEADLINE: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
 pub const BACKOFF: Backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(60));
 
-pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<Infallible, Problem> {
+pub async fn listen(api: &Api, store: &Store, intake: &Intake) -> Result<!, Problem> {
     let mut link = Link { intake, backoff: BACKOFF, failing: false, deaf_until: intake.clock.now() };
     let me: User = loop {
         match api.call(&GetMe::new()).await {

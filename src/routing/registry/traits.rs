@@ -91,7 +91,7 @@ impl Registry {
             // A topic speaks against other topics. It says nothing against a route that differs in other ways.
             let spares_others = it.starts == Starts::Never && claim.command.is_none();
             let fits = |id: &usize| match self.routes[*id].when.get(&kind) {
-                Some(Condition::Words(_)) => Some(fitting.contains(id)).filter(|_| !fitting.is_empty()),
+                Some(Condition::Words(_)) => (!fitting.is_empty()).then(|| fitting.contains(id)),
                 Some(Condition::Wiki { known: wanted }) => Some(*known == *wanted),
                 None => None,
             };

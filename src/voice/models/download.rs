@@ -20,8 +20,8 @@ pub async fn fetch(
 ) -> Result<(), ModelError> {
     // Reading the system's certificates takes a while.
     let client = blocking(|| {
-        let client = Client::builder().user_agent(concat!("biseo/", env!("CARGO_PKG_VERSION")));
-        Ok(client.connect_timeout(Duration::from_secs(15)).read_timeout(Duration::from_secs(120)).build())
+        let client = crate::http::client().connect_timeout(Duration::from_secs(15));
+        Ok(client.read_timeout(Duration::from_secs(120)).build())
     });
     let client = client.await?.map_err(|error| network(url, &error))?;
     let size = || async { tokio::fs::metadata(path).await.map_or(0, |file| file.len()) };

@@ -1,7 +1,7 @@
 //! The staff: a list, and for each agent its file, its activity and all that can be done with it.
 
 use anyhow::{Context, Result};
-use maud::{Markup, html};
+use maud::{Html, html};
 use serde_json::Value;
 
 use super::Missing;
@@ -12,7 +12,7 @@ use crate::actions::{
 use crate::agents::BLANK;
 use crate::web::view::{View, markdown, text};
 
-pub fn list(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn list(view: &mut View<'_, '_>) -> Result<Html> {
     let staff = view.look(&ListAgents {})?.data.unwrap_or_default();
     let new = SaveAgent { name: String::new(), text: String::new(), create: true };
     let fields = html! { div.fields { (view.field::<SaveAgent>("web-name", "name", true)) } (editor(view, BLANK, "web-create")) };
@@ -29,12 +29,12 @@ pub fn list(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-pub fn one(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn one(view: &mut View<'_, '_>) -> Result<Html> {
     let agent = view.look(&ShowAgent { name: view.subject.clone() })?.data.context(Missing)?;
     let name = || part(&agent, "name").to_owned();
     let activity = view.look(&AgentActivity { name: name() })?;
     let one_line =
-        |field: Markup, label: &str| html! { div.inline { (field) button { (text!(view, label)) } } };
+        |field: Html, label: &str| html! { div.inline { (field) button { (text!(view, label)) } } };
     let chat = one_line(view.field::<ChatWith>("web-chat", "text", true), "web-send");
     let clone = one_line(view.field::<CloneAgent>("web-clone-name", "to", true), "web-clone");
     let delete =
@@ -65,7 +65,7 @@ fn part<'a>(agent: &'a Value, name: &str) -> &'a str {
     agent[name].as_str().unwrap_or_default()
 }
 
-fn summary(view: &View<'_, '_>, agent: &Value) -> Markup {
+fn summary(view: &View<'_, '_>, agent: &Value) -> Html {
     html! {
         div {
             strong { (part(agent, "name")) } " " span.meta { (part(agent, "model")) }
@@ -76,7 +76,7 @@ fn summary(view: &View<'_, '_>, agent: &Value) -> Markup {
     }
 }
 
-fn editor(view: &View<'_, '_>, file: &str, label: &str) -> Markup {
+fn editor(view: &View<'_, '_>, file: &str, label: &str) -> Html {
     html! {
         label {
             span { (text!(view, "web-agent-file")) }

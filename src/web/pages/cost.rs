@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use chrono::{Days, NaiveDate};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::agents::runs;
 use crate::web::view::{View, dollars, text};
@@ -17,7 +17,7 @@ const COLOURS: usize = 6;
 /// Dollars for each agent.
 type Spending = BTreeMap<String, f64>;
 
-pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn page(view: &mut View<'_, '_>) -> Result<Html> {
     let (zone, mut days, mut totals) = (view.cx.wording.zone, Vec::new(), Spending::new());
     for day in (0..DAYS).rev().map(|ago| view.cx.today() - Days::new(ago)) {
         let spent = runs::spent_by_agent(
@@ -55,7 +55,7 @@ fn colour(index: usize) -> String {
 }
 
 /// Laid out in percentages, so that it fits any width and its text keeps its size.
-fn chart(view: &View<'_, '_>, days: &[(NaiveDate, Spending)], agents: &[&String]) -> Markup {
+fn chart(view: &View<'_, '_>, days: &[(NaiveDate, Spending)], agents: &[&String]) -> Html {
     let most = days.iter().map(|(_, spent)| spent.values().sum()).fold(0.02, f64::max);
     let power = 10f64.powf(most.log10().floor());
     let top =

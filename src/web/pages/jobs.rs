@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::messages;
 use crate::actions::{Action, JobOrder, ManageJob, RunJob, RunRoutine};
@@ -12,7 +12,7 @@ use crate::web::view::{View, text};
 
 const MOST_RUNS: u32 = 5;
 
-pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn page(view: &mut View<'_, '_>) -> Result<Html> {
     let (jobs, routines) =
         (prompts::all(view.cx.db)?, &crate::actions::routine_jobs(view.cx.db, view.cx.world)?);
     let next = |cron: &Cron| cron.next_after(view.cx.now, view.cx.wording.zone);
@@ -46,11 +46,11 @@ pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-fn timing(view: &View<'_, '_>, cron: &str, next: Option<DateTime<Utc>>) -> Markup {
+fn timing(view: &View<'_, '_>, cron: &str, next: Option<DateTime<Utc>>) -> Html {
     html! { p.meta { code { (cron) } @if let Some(next) = next { " " (text!(view, "web-next")) " " (view.moment(next)) } } }
 }
 
-fn history(view: &View<'_, '_>, action: &str, name: Option<&str>) -> Result<Markup> {
+fn history(view: &View<'_, '_>, action: &str, name: Option<&str>) -> Result<Html> {
     Ok(html! {
         ul.history {
             @for event in inbox::raised(view.cx.db, action, name, MOST_RUNS)? {

@@ -1,13 +1,13 @@
 //! The pages that put one question to an action: memory search, and channel health.
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::{self, Recall, Status};
 use crate::config::shorten;
 use crate::web::view::{View, markdown, text};
 
-pub fn memory(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn memory(view: &mut View<'_, '_>) -> Result<Html> {
     let text = shorten(view.parameter("q").trim(), 400).into_owned();
     let answer = (!text.is_empty())
         .then(|| view.look(&Recall { text: text.clone(), limit: Some(30), as_indexed: false }))
@@ -29,7 +29,7 @@ pub fn memory(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-pub fn channels(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn channels(view: &mut View<'_, '_>) -> Result<Html> {
     let (status, words) = (view.look(&Status {})?, view.cx.wording);
     Ok(html! {
         div #channels data-live {

@@ -1,7 +1,7 @@
 //! Everything that has come in, newest first, and the receipt of each.
 
 use anyhow::{Context, Result};
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Missing;
 use crate::actions;
@@ -13,7 +13,7 @@ use crate::web::view::{View, markdown, text};
 
 const ON_A_PAGE: u32 = 40;
 
-pub fn list(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn list(view: &mut View<'_, '_>) -> Result<Html> {
     let events =
         inbox::roots(view.cx.db, EventId(view.parameter("before").parse().unwrap_or(i64::MAX)), ON_A_PAGE)?;
     Ok(html! {
@@ -26,7 +26,7 @@ pub fn list(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-pub fn rows(view: &View<'_, '_>, events: &[Event]) -> Result<Markup> {
+pub fn rows(view: &View<'_, '_>, events: &[Event]) -> Result<Html> {
     Ok(html! {
         @if events.is_empty() { (view.empty("web-no-messages")) }
         ul.rows {
@@ -43,7 +43,7 @@ pub fn rows(view: &View<'_, '_>, events: &[Event]) -> Result<Markup> {
     })
 }
 
-pub fn one(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn one(view: &mut View<'_, '_>) -> Result<Html> {
     let (db, id) = (view.cx.db, EventId(view.subject.parse().ok().context(Missing)?));
     let family = inbox::family(db, inbox::get(db, id)?.context(Missing)?.root)?;
     let first = family.first().context(Missing)?;
@@ -64,7 +64,7 @@ pub fn one(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-pub fn state(view: &View<'_, '_>, event: &Event) -> Result<Markup> {
+pub fn state(view: &View<'_, '_>, event: &Event) -> Result<Html> {
     Ok(match inbox::course(view.cx.db, event.id)?.filter(|course| course.ended_at.is_some()) {
         None => view.badge("busy", "web-state-running"),
         Some(course) if course.silence.is_some() => view.badge("plain", "web-state-silent"),

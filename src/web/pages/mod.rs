@@ -16,7 +16,7 @@ use axum::Router;
 use axum::extract::{Query, RawPathParams, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::get;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::sessions::SignedIn;
 use super::view::{View, document, markdown, text};
@@ -24,7 +24,7 @@ use super::{Broken, Web};
 use crate::actions;
 use crate::agents::runs;
 
-type Page = fn(&mut View<'_, '_>) -> Result<Markup>;
+type Page = fn(&mut View<'_, '_>) -> Result<Html>;
 
 /// In the order of the menu. A page about one thing comes under its list's name.
 const PAGES: &[(&str, &str, Page)] = &[
@@ -73,7 +73,7 @@ pub fn routes() -> Router<Arc<Web>> {
     })
 }
 
-fn frame(view: &View<'_, '_>, name: &str, content: &Markup) -> Result<axum::response::Html<String>> {
+fn frame(view: &View<'_, '_>, name: &str, content: &Html) -> Result<Html> {
     let title = |name: &str| text!(view, &format!("web-{name}"));
     let counts = [
         ("work", runs::open(view.cx.db)?.len()),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use chrono::Days;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::{messages, work};
 use crate::actions::{self, ChangeTasks};
@@ -15,7 +15,7 @@ use crate::{calendar, when};
 
 const MOST_TASKS: usize = 30;
 
-pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn page(view: &mut View<'_, '_>) -> Result<Html> {
     let (db, zone, today) = (view.cx.db, view.cx.wording.zone, view.cx.today());
     let day = when::end_of_day(today - Days::new(1), zone)..when::end_of_day(today, zone);
     let mut due = tasks::open(db, zone)?;

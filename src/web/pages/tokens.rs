@@ -1,13 +1,13 @@
 //! The gateway's tokens.
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::{self, Action, CreateToken, RevokeToken};
 use crate::store::tokens;
 use crate::web::view::{View, text};
 
-pub fn page(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn page(view: &mut View<'_, '_>) -> Result<Html> {
     let live = tokens::live(view.cx.db, view.cx.now)?;
     let fields = html! {
         div.fields {

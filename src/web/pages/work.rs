@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use crate::actions::{self, Stop};
 use crate::agents::questions;
@@ -13,12 +13,12 @@ use crate::config::shorten;
 use crate::store::outbox::Letter;
 use crate::web::view::{View, markdown, text};
 
-pub fn running(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn running(view: &mut View<'_, '_>) -> Result<Html> {
     Ok(html! { div #running data-live { (tree(view, runs::open(view.cx.db)?)?) } })
 }
 
 /// A run that has ended stays in the tree for as long as something that it started goes on.
-pub fn tree(view: &View<'_, '_>, mut unplaced: Vec<Run>) -> Result<Markup> {
+pub fn tree(view: &View<'_, '_>, mut unplaced: Vec<Run>) -> Result<Html> {
     let mut all = BTreeMap::new();
     while let Some(run) = unplaced.pop() {
         if let Some(parent) = run.parent.filter(|parent| !all.contains_key(parent)) {
@@ -29,7 +29,7 @@ pub fn tree(view: &View<'_, '_>, mut unplaced: Vec<Run>) -> Result<Markup> {
     if all.is_empty() { Ok(view.empty("web-nothing-running")) } else { branch(view, &all, None) }
 }
 
-fn branch(view: &View<'_, '_>, all: &BTreeMap<RunId, Run>, parent: Option<RunId>) -> Result<Markup> {
+fn branch(view: &View<'_, '_>, all: &BTreeMap<RunId, Run>, parent: Option<RunId>) -> Result<Html> {
     Ok(html! {
         ul.rows {
             @for run in all.values().filter(|run| run.parent == parent) {
@@ -49,7 +49,7 @@ fn branch(view: &View<'_, '_>, all: &BTreeMap<RunId, Run>, parent: Option<RunId>
     })
 }
 
-fn state(view: &View<'_, '_>, run: &Run) -> Result<Markup> {
+fn state(view: &View<'_, '_>, run: &Run) -> Result<Html> {
     Ok(match run.started_at {
         _ if run.ended_at.is_some() => view.badge("plain", "web-state-done"),
         _ if run.stopping => view.badge("plain", "web-state-stopping"),
@@ -59,7 +59,7 @@ fn state(view: &View<'_, '_>, run: &Run) -> Result<Markup> {
     })
 }
 
-pub fn approvals(view: &mut View<'_, '_>) -> Result<Markup> {
+pub fn approvals(view: &mut View<'_, '_>) -> Result<Html> {
     let waiting = actions::waiting_questions(view.cx.db)?;
     Ok(html! {
         div #waiting data-live {
@@ -69,7 +69,7 @@ pub fn approvals(view: &mut View<'_, '_>) -> Result<Markup> {
     })
 }
 
-pub fn question(view: &View<'_, '_>, letter: &Letter) -> Markup {
+pub fn question(view: &View<'_, '_>, letter: &Letter) -> Html {
     html! {
         section.card.asking {
             (markdown(&letter.reply.text))

@@ -1,6 +1,5 @@
 //! The Messages API: picks the scripted step for a request and streams it.
 
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
 
 use axum::body::Bytes;
@@ -69,9 +68,7 @@ async fn answer(State(scripts): State<Arc<Mutex<Scripts>>>, headers: HeaderMap, 
         return (status, AppendHeaders(refusal.headers), Json(error)).into_response();
     }
     let events = stream::iter(events(step.pieces, &request)).filter_map(async |next| match next {
-        Ok(data) => {
-            Some(Ok::<_, Infallible>(Event::default().event(data["type"].as_str()?).data(data.to_string())))
-        }
+        Ok(data) => Some(Ok::<_, !>(Event::default().event(data["type"].as_str()?).data(data.to_string()))),
         Err(gate) => {
             gate.opened().await;
             None
