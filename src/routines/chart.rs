@@ -81,7 +81,17 @@ pub fn week(days: &[Day], words: &Wording) -> Vec<u8> {
     for floor in [FLOOR, 664.0] {
         canvas.bar(WIDTH / 2.0, floor + 3.0, WIDTH - 2.0 * MARGIN, 3.0, RULE);
     }
-    canvas.0.encode_png().unwrap_or_default()
+    encoded(&canvas.0).unwrap_or_default()
+}
+
+/// Of a picture with nothing transparent. tiny-skia's own encoding takes longer than all the rest of the review.
+fn encoded(picture: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, picture.width(), picture.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fastest);
+    encoder.write_header()?.write_image_data(picture.data())?;
+    Ok(file)
 }
 
 struct Canvas(Pixmap);

@@ -52,8 +52,10 @@ fn format(db: &Connection, migrations: &[&str]) -> Result<usize> {
 
 /// A connection that only reads, and so needs no lock.
 pub fn peek(path: &Path) -> Result<Connection> {
-    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
-        .with_context(|| format!("can't open {}", path.display()))
+    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        .with_context(|| format!("can't open {}", path.display()))?;
+    // All that it can write is a scratch `copy`, which need not wait for the disk.
+    db.pragma_update(None, "synchronous", "OFF").map(|()| db).map_err(Into::into)
 }
 
 /// Whether this biseo can read all of it.
