@@ -88,6 +88,7 @@ pub enum Cue {
     Of,
     To,
     Belonging,
+    Calling,
     HimOrHer,
     Giving,
     Human,

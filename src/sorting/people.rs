@@ -179,7 +179,12 @@ pub fn subject(words: &[Word], capital_counts: bool) -> Option<String> {
         return found.next().map(|(_, named)| named.name).filter(|_| words.len() > 2 || news);
     }
     let met = || involved(words).filter(|_| news);
-    let introduced = |at: usize| english_subject(&words[at..], true).filter(|_| is_capitalised(&words[at]));
+    let introduced = |at: usize| {
+        // In "my Honda" or "the hotel in Lisbon", a capital is more likely a thing's or a place's.
+        let is_of_a_thing = words[..at].iter().any(|word| word.is(Cue::Determiner) && word.bare != "that")
+            && !any(&words[..at], Cue::Calling);
+        english_subject(&words[at..], !is_of_a_thing).filter(|_| is_capitalised(&words[at]))
+    };
     english_subject(words, capital_counts)
         .or_else(|| (1..words.len().min(5)).find_map(introduced))
         .or_else(met)

@@ -126,6 +126,16 @@ fn filler_makes_no_item_and_a_word_that_sounds_like_it_is_kept() {
 }
 
 #[test]
+fn a_brand_or_a_place_with_a_capital_is_nobody() {
+    for text in ["The office Wi-Fi is slow", "My Honda is in the shop", "The hotel in Lisbon has no lift"] {
+        sorts(text, &[&format!("Note: {text}")]);
+    }
+    for text in ["My friend Noor is away", "I heard that Noor is away", "The plumber Noor is away"] {
+        sorts(text, &[&format!("Person: {text} · Noor")]);
+    }
+}
+
+#[test]
 fn a_negation_is_never_dropped() {
     sorts("I don't need to call the bank", &["Note: I don't need to call the bank"]);
     sorts("I don't think I need to go", &["Note: I don't think I need to go"]);

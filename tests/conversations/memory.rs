@@ -61,6 +61,20 @@ async fn a_repeat_is_merged_and_a_newer_fact_supersedes_until_it_is_undone() {
 }
 
 #[tokio::test]
+async fn a_repeat_is_known_among_other_facts_whatever_its_case_and_spacing() {
+    let mut scene = Setup::default().on(BOTH[0]).await;
+    for fact in ["the café’s Wi-Fi is slow", "주간 보고는 금요일", "the dose is 1.5 ml"] {
+        scene.say(&format!("/remember {fact}")).await;
+    }
+    for (fact, is_repeat) in
+        [("The CAFÉ's wi-fi is slow!", true), ("주간보고는 금요일.", true), ("the dose is 15 ml", false)]
+    {
+        let answer = scene.say(&format!("/remember {fact}")).await;
+        assert_eq!(answer.starts_with("I have that already"), is_repeat, "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn what_is_said_of_a_person_gathers_once_on_the_page_that_is_there() {
     let mut scene = Setup::default().korean().on(BOTH[0]).await;
     let page: String = "wiki/people/도윤 씨.md".nfd().collect();
