@@ -196,6 +196,27 @@ async fn a_second_service_says_who_has_the_home_and_commands_go_through_the_firs
 }
 
 #[tokio::test]
+async fn a_start_waits_for_a_lock_and_a_socket_that_a_dead_service_left_to_its_child() {
+    let biseo = Installed::with_config(&Setup::default().config(None));
+    let (mut dead, socket) = (std::process::Command::new("true").spawn().unwrap(), biseo.file("biseo.sock"));
+    dead.wait().unwrap();
+    std::fs::write(biseo.file("biseo.lock"), json!({ "pid": dead.id(), "socket": socket }).to_string())
+        .unwrap();
+    let lock = std::fs::File::open(biseo.file("biseo.lock")).unwrap();
+    lock.lock().unwrap();
+    let listener = tokio::net::UnixListener::bind(socket).unwrap();
+    let child = tokio::spawn(async move {
+        let _held = lock;
+        for _look in 0..3 {
+            listener.accept().await.unwrap();
+        }
+    });
+    let ran = biseo.run_with_input(&["run"], "/task order toner\n").await;
+    assert!(ran.code == Some(0) && ran.stdout.starts_with("Task added"), "{ran:?}");
+    child.await.unwrap();
+}
+
+#[tokio::test]
 async fn with_no_token_it_chats_in_the_terminal() {
     let biseo = Installed::with_config(&Setup::default().config(None));
     let ran =

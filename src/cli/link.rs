@@ -75,8 +75,11 @@ pub async fn soon<T>(mut look: impl AsyncFnMut() -> Result<Option<T>>) -> Result
 /// Waits out a one-off command that has the lock, but not a service.
 pub async fn take_home(home: &Home, config: &Config, role: Role) -> Result<App> {
     let open = async || App::open(home, config, Clock::System, role).await;
+    // A service that dies as it starts a child leaves that child its lock and its socket, for a moment.
+    let is_served =
+        async || Link::running(home).await.is_some() && !home.last_holder().is_some_and(|it| it.has_ended());
     let opened = soon(async || match open().await {
-        Err(error) if is_held(&error) && Link::running(home).await.is_none() => Ok(None),
+        Err(error) if is_held(&error) && !is_served().await => Ok(None),
         opened => opened.map(Some),
     });
     if let Some(app) = opened.await? { Ok(app) } else { open().await }

@@ -7,6 +7,9 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use nix::errno::Errno;
+use nix::sys::signal::kill;
+use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
 use super::{Config, Mistake};
@@ -26,6 +29,12 @@ pub struct Holder {
     pub pid: u32,
     /// Where a service listens. A one-off command has none.
     pub socket: Option<PathBuf>,
+}
+
+impl Holder {
+    pub fn has_ended(&self) -> bool {
+        kill(Pid::from_raw(self.pid.cast_signed()), None) == Err(Errno::ESRCH)
+    }
 }
 
 /// Released when dropped, or when the process dies.
