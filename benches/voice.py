@@ -25,6 +25,8 @@ from voice_notes import RATE, Recording, ffmpeg, make_notes, nearest_length, rec
 
 HERE = Path(__file__).resolve().parent
 PEER = "faster-whisper==1.2.1"
+# The peer can't open a file with PyAV 19.
+PEER_NEEDS = "av<19"
 SCORED_BY_CHARACTER = {"ko", "ja", "zh", "yue", "th"}
 
 
@@ -77,7 +79,7 @@ def faster_whisper(model: str, notes: list[Recording]) -> list[Heard]:
     python = CACHE / "venv/bin/python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", CACHE / "venv"], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", PEER], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", PEER, PEER_NEEDS], check=True)
     return resident([python, HERE / "voice_peer.py", model], notes)
 
 

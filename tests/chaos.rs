@@ -21,7 +21,7 @@ use crate::support::claude::MockClaude;
 const CATCH_UP: Duration = Duration::from_millis(1500);
 /// The last part of a life's events, which the kill cuts into.
 const BURST: usize = 6;
-const MOST_GROWTH_MIB: u64 = 8;
+const MOST_GROWTH_MIB: u64 = 4;
 const MOST_NEW_HANDLES: usize = 8;
 
 struct Size {
