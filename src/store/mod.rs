@@ -11,48 +11,41 @@ pub mod pruning;
 pub mod state;
 pub mod tokens;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 use rand::distr::{Alphanumeric, SampleString};
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, OptionalExtension, Params, Row, TransactionBehavior};
-use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::sync::oneshot;
 
 pub use file::{BEFORE_MIGRATION, TooNew, check, copy, peek};
 pub use json::Json;
 
 use crate::config::BACKUPS;
 
+type Job = Box<dyn FnOnce(&mut Connection) + Send>;
+
+/// One thread has the connection, and works in the order asked for. It closes the database once every copy of this is
+/// gone, and the runtime waits for that as it shuts down.
 #[derive(Debug, Clone)]
-pub struct Store {
-    connection: Arc<Mutex<Connection>>,
-    thread: Arc<Thread>,
-}
-
-/// One thread does all the work, in the order asked for, so that a long chore in many steps holds nobody up.
-#[derive(Debug)]
-struct Thread {
-    handle: Handle,
-    runtime: Option<Runtime>,
-}
-
-impl Drop for Thread {
-    /// A runtime that is simply dropped blocks, which async code may not.
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
-    }
-}
+pub struct Store(mpsc::Sender<Job>);
 
 impl Store {
-    /// Blocks. The caller holds the home's lock.
+    /// Blocks, on a thread of the runtime. The caller holds the home's lock.
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = file::connect(path, &path.with_file_name(BACKUPS), file::MIGRATIONS)
+        let mut connection = file::connect(path, &path.with_file_name(BACKUPS), file::MIGRATIONS)
             .with_context(|| format!("can't open {}", path.display()))?;
-        let runtime = Builder::new_current_thread().max_blocking_threads(1).thread_name("sqlite").build()?;
-        let thread = Thread { handle: runtime.handle().clone(), runtime: Some(runtime) };
-        Ok(Self { connection: Arc::new(Mutex::new(connection)), thread: Arc::new(thread) })
+        let (store, jobs) = mpsc::channel::<Job>();
+        tokio::task::spawn_blocking(move || {
+            for job in jobs {
+                // A panic rolls its transaction back as it unwinds, and so leaves a sound connection.
+                let _ = catch_unwind(AssertUnwindSafe(|| job(&mut connection)));
+            }
+        });
+        Ok(Self(store))
     }
 
     /// Runs `work` off the async threads, with the connection to itself.
@@ -60,10 +53,9 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let connection = Arc::clone(&self.connection);
-        // A panic rolls its transaction back as it unwinds, so a poisoned lock still guards a sound connection.
-        let locked = move || work(&mut connection.lock().unwrap_or_else(PoisonError::into_inner));
-        self.thread.handle.spawn_blocking(locked).await?
+        let (done, result) = oneshot::channel();
+        let _ = self.0.send(Box::new(move |connection| drop(done.send(work(connection)))));
+        result.await.context("biseo's work on the database broke off")?
     }
 
     /// Runs `work` in one transaction, which is on disk when this returns.
@@ -123,4 +115,26 @@ pub fn value<T: FromSql>(db: &Connection, sql: &str, params: impl Params) -> Res
 /// Runs a statement, and says whether it changed anything.
 pub fn change(db: &Connection, sql: &str, params: impl Params) -> Result<bool> {
     Ok(db.prepare_cached(sql)?.execute(params)? > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn work_outlasts_a_panic_and_its_caller_and_the_database_is_closed_with_the_runtime() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("biseo.db");
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let store = Store::open(&path).unwrap();
+            let broken = store.write::<()>(|db| state::set(db, "broken", &1).map(|()| panic!("a bug")));
+            assert!(broken.await.is_err());
+            store.write(|db| state::set(db, "unawaited", &1)).now_or_never();
+        });
+        assert!(!folder.path().join("biseo.db-wal").exists());
+        let names = rows(&peek(&path).unwrap(), "SELECT name FROM state", [], |row| row.get::<_, String>(0));
+        assert_eq!(names.unwrap(), ["unawaited"]);
+    }
 }
