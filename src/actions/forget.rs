@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use rusqlite::Connection;
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::meta::NeverMind;
@@ -19,7 +20,7 @@ use crate::config::{escape, shorten};
 use crate::memory::forgetting::{self, Trace, Words};
 use crate::memory::{EntryId, Write};
 use crate::store::erasing::blank;
-use crate::store::{change, rows};
+use crate::store::{Json, change, rows};
 use crate::{say, tasks};
 
 const MOST_SHOWN: usize = 10;
@@ -154,38 +155,9 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
     blank::<serde_json::Value>(db, "things_links", "link", may_hold, |_, key, text| {
         key == "Title" && words.are_in(text)
     })?;
-    // The answer to "what is my locker code?" need not hold either word.
-    let answers = |table: &str| -> Result<HashSet<i64>> {
-        let sql = format!("SELECT id FROM {table} WHERE event IN (SELECT value FROM json_each(?))");
-        Ok(rows(db, &sql, [crate::store::Json(&events)], |row| row.get(0))?.into_iter().collect())
-    };
-    let (replies, runs) = (answers("outbox")?, answers("runs")?);
-    let may_answer = |among: &HashSet<i64>, id, json: &str| among.contains(&id) || words.may_be_in(json);
-    let is_answer = |among: &HashSet<i64>, id, key: &str, text: &str| {
-        (among.contains(&id) && matches!(key, "text" | "snippet" | "summary") && !text.is_empty())
-            || words.are_in(text)
-    };
-    blank::<Result<Said, Halt>>(
-        db,
-        "runs",
-        "result",
-        |id, json| may_answer(&runs, id, json),
-        |id, key, text| is_answer(&runs, id, key, text),
-    )?;
-    blank::<Report>(
-        db,
-        "runs",
-        "report",
-        |id, json| may_answer(&runs, id, json),
-        |id, key, text| is_answer(&runs, id, key, text),
-    )?;
-    for reply in blank::<Reply>(
-        db,
-        "outbox",
-        "reply",
-        |id, json| may_answer(&replies, id, json),
-        |id, key, text| is_answer(&replies, id, key, text),
-    )? {
+    blank_answers::<Result<Said, Halt>>(db, "runs", "result", words, &events)?;
+    blank_answers::<Report>(db, "runs", "report", words, &events)?;
+    for reply in blank_answers::<Reply>(db, "outbox", "reply", words, &events)? {
         // Its buttons would act on blanks.
         change(
             db,
@@ -211,4 +183,21 @@ fn erase_copies(db: &Connection, words: &Words) -> Result<()> {
         change(db, "DELETE FROM state WHERE name = ?", [name])?;
     }
     Ok(())
+}
+
+/// What holds the words, and the answers to `events`: the one to "what is my locker code?" need not hold either word.
+fn blank_answers<T: DeserializeOwned>(
+    db: &Connection,
+    table: &str,
+    column: &str,
+    words: &Words,
+    events: &[i64],
+) -> Result<Vec<i64>> {
+    let sql = format!("SELECT id FROM {table} WHERE event IN (SELECT value FROM json_each(?))");
+    let answers: HashSet<i64> = rows(db, &sql, [Json(events)], |row| row.get(0))?.into_iter().collect();
+    let suspect = |id, json: &str| answers.contains(&id) || words.may_be_in(json);
+    blank::<T>(db, table, column, suspect, |id, key, text| {
+        (answers.contains(&id) && matches!(key, "text" | "snippet" | "summary") && !text.is_empty())
+            || words.are_in(text)
+    })
 }
