@@ -91,7 +91,12 @@ fn is_same_site(asked: &Url, reached: &Url) -> bool {
     let Some((asked, reached)) = asked.domain().zip(reached.domain()) else {
         return asked.host() == reached.host();
     };
-    let parent = asked.split_once('.').map(|(_, parent)| parent).filter(|parent| parent.contains('.'));
+    // Nobody's site is `com`, or a country's `co.kr`.
+    let is_site = |parent: &&str| match parent.split_once('.') {
+        Some((name, ending)) => name.len() > 3 || ending.len() > 2,
+        None => false,
+    };
+    let parent = asked.split_once('.').map(|(_, parent)| parent).filter(is_site);
     reached.strip_suffix(parent.unwrap_or(asked)).is_some_and(|head| head.is_empty() || head.ends_with('.'))
 }
 
@@ -140,6 +145,8 @@ mod tests {
             ("mail.example", "other.example", false),
             ("dav.mail.example", "notmail.example", false),
             ("127.0.0.1", "127.0.0.2", false),
+            ("mail.co.kr", "other.co.kr", false),
+            ("dav.mail.co.kr", "p42-dav.mail.co.kr", true),
         ] {
             let [from, to] = [asked, reached].map(|host| Url::parse(&format!("https://{host}")).unwrap());
             assert_eq!(is_same_site(&from, &to), same, "{asked} to {reached}");
